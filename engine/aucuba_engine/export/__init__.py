@@ -1,0 +1,1 @@
+"""Writers of results. Each takes reports and knows no analysis."""

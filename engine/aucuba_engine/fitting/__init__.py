@@ -1,0 +1,1 @@
+"""Regression models of the outcome on columns."""

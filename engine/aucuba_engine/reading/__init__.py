@@ -1,0 +1,1 @@
+"""From a file to typed columns, with a record of what was changed or left out."""

@@ -1,0 +1,1 @@
+"""Results as values, which the screen and every export render."""

@@ -1,0 +1,84 @@
+"""Text as a value, translated only when it is shown."""
+
+import functools
+import numbers
+import string
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, cast
+
+import polib
+
+import aucuba_resources
+from aucuba_engine.report.numbers import Style, format_number
+
+Language = Literal["en", "zh", "ja"]
+LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "zh": "简体中文", "ja": "日本語"}
+
+
+@dataclass(frozen=True, init=False)
+class Message:
+    """An English template and its values.
+
+    `{auc:figure}` names a number style, `{n:row|rows}` counts a noun, and `{p:p}` after "p" brings its
+    own sign ("= 0.012", "< 0.001"). A value is a number, a user's text, a Message, an estimate (value, low,
+    high) or a list of these.
+    """
+
+    template: str
+    values: tuple[tuple[str, Any], ...]
+
+    def __init__(self, template: str, /, **values: Any) -> None:
+        frozen = {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+        object.__setattr__(self, "template", template)
+        object.__setattr__(self, "values", tuple(frozen.items()))
+
+
+# A plain string is the user's own text, and is never translated.
+Text = str | Message
+
+
+def say(text: Text, language: Language = "en") -> str:
+    if isinstance(text, str):
+        return text
+    template = _catalogue(language).get(text.template, text.template)
+    values = dict(text.values)
+    return "".join(
+        literal + ("" if name is None else _word(values[name], spec or "", language))
+        for literal, name, spec, _ in string.Formatter().parse(template)
+    )
+
+
+def paragraph(sentences: Iterable[Text], language: Language = "en") -> str:
+    return (" " if language == "en" else "").join(say(sentence, language) for sentence in sentences)
+
+
+def _word(value: Any, spec: str, language: Language) -> str:
+    if isinstance(value, str | Message):
+        return say(value, language)
+    if hasattr(value, "high"):
+        return _estimate(value, spec, language)
+    if isinstance(value, tuple):
+        return (", " if language == "en" else "、").join(_word(item, spec, language) for item in value)
+    if "|" in spec:
+        return f"{format_number(value, 'count')} {spec.split('|')[int(value != 1)]}"
+    default = "count" if isinstance(value, numbers.Integral) else "significant"
+    shown = format_number(value, cast(Style, spec or default))
+    if spec == "p":
+        return f"< {shown[1:]}" if shown.startswith("<") else f"= {shown}"
+    return shown
+
+
+def _estimate(estimate: Any, spec: str, language: Language) -> str:
+    value, low, high = (_word(part, spec, language) for part in estimate)
+    if "–" in (low, high):
+        return value
+    return say(Message("{value} (95% CI {low} to {high})", value=value, low=low, high=high), language)
+
+
+@functools.cache
+def _catalogue(language: Language) -> dict[str, str]:
+    if language == "en":
+        return {}
+    entries = polib.pofile(str(aucuba_resources.FOLDER / "translations" / f"{language}.po"))
+    return {entry.msgid: entry.msgstr for entry in entries.translated_entries()}

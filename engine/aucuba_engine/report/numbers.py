@@ -1,0 +1,41 @@
+"""The one number formatter."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+Style = Literal["text", "count", "figure", "ratio", "percent", "p", "significant", "exact"]
+
+
+def decimals(value: float, style: Style) -> int:
+    """How many decimals `value` shows. A percentage counts those of the number before its sign."""
+    if style in ("exact", "text"):
+        return len(np.format_float_positional(value, trim="-").partition(".")[2])
+    magnitude = math.floor(math.log10(abs(value))) if value else 0
+    if style == "significant":
+        return decimals(round(value, max(3 - magnitude, 0)), "exact")
+    if style == "ratio":
+        return 0 if magnitude > 2 else max(2, 1 - magnitude)
+    return {"count": 0, "percent": 1, "figure": 3, "p": 3}[style]
+
+
+def is_extreme(value: float, style: Style) -> bool:
+    """Whether `value` is written with an exponent."""
+    if style in ("exact", "significant", "ratio"):
+        return value != 0 and not 1e-6 <= abs(value) < (1e6 if style == "ratio" else 1e15)
+    return False
+
+
+def format_number(value: float, style: Style) -> str:
+    if not math.isfinite(value):
+        return "–"
+    if style == "p" and value < 0.001:
+        return "<0.001"
+    if style == "count":
+        return f"{value:z,.0f}"
+    if style == "percent":
+        return f"{value:z.1%}"
+    if is_extreme(value, style):
+        return repr(float(value)) if style == "exact" else f"{value:.3g}"
+    return f"{value:z.{decimals(value, style)}f}"

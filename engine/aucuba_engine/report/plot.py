@@ -1,0 +1,175 @@
+"""Plots as a few kinds of mark, in data coordinates. A NaN leaves a gap."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from aucuba_engine.plan import LegendPlace, PlanPath
+from aucuba_engine.report.message import Text
+from aucuba_engine.report.numbers import Style
+from aucuba_engine.stats.arrays import Floats, Ints
+
+# Okabe and Ito's palette, less its yellow and black, then three of Tol's muted colours.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933", "#6655BB")
+GREY = "#808080"
+Stroke = Literal["solid", "dashed", "dotted", "dash-dotted"]
+STROKES: tuple[Stroke, ...] = ("solid", "dashed", "dotted", "dash-dotted")
+
+
+@dataclass(frozen=True)
+class Series:
+    """How marks look, and what the legend calls them. Equal series share one legend entry.
+
+    `key` is what a user's own name and colour attach to, in every plot. The legend shows `name`, then
+    `details`; a series with neither has no entry.
+    """
+
+    name: Text = ""
+    colour: str = GREY
+    stroke: Stroke = "solid"
+    key: str = ""
+    details: tuple[Text, ...] = ()
+    thin: bool = False
+
+
+GUIDE = Series(stroke="dashed", thin=True)
+
+
+def palette_colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
+
+
+@dataclass(frozen=True)
+class Readout:
+    """A third figure at each point, shown on hover and exported with the points."""
+
+    title: Text
+    values: Floats
+    style: Style = "significant"
+
+
+@dataclass(frozen=True)
+class Line:
+    series: Series
+    x: Floats
+    y: Floats
+    readout: Readout | None = None
+
+
+@dataclass(frozen=True)
+class Band:
+    series: Series
+    x: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True)
+class Points:
+    series: Series
+    x: Floats
+    y: Floats
+    symbol: Literal["circle", "dot", "square", "tick"] = "circle"
+    x_interval: tuple[Floats, Floats] | None = None
+    y_interval: tuple[Floats, Floats] | None = None
+    readout: Readout | None = None
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Upright bars centred on `x`, from `base` to `base + y`."""
+
+    series: Series
+    x: Floats
+    y: Floats
+    width: float
+    base: float = 0.0
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A line across the plot where `axis` is `at`. Dragging it writes to `edits`, in whole `step`s."""
+
+    series: Series
+    axis: Literal["x", "y"]
+    at: float
+    edits: PlanPath | None = None
+    step: float | None = None
+
+
+@dataclass(frozen=True)
+class Label:
+    text: Text
+    x: float
+    y: float
+    align: Literal["left", "center", "right"] = "center"
+
+
+Mark = Line | Band | Points | Bars | Rule | Label
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`ticks` replace the automatic ones; empty, they hide the axis. A log scale is drawn by its ticks."""
+
+    title: Text
+    limits: tuple[float, float]
+    style: Style = "figure"
+    ticks: tuple[tuple[float, Text], ...] | None = None
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`key` is unique within the results. `caption` names the plot; `title` is drawn, if the user set one."""
+
+    key: str
+    caption: Text
+    x: Axis
+    y: Axis
+    marks: tuple[Mark, ...]
+    legend: LegendPlace = "upper right"
+    square: bool = False
+    top: Axis | None = None
+    title: str = ""
+
+    @property
+    def legend_entries(self) -> dict[Series, Mark]:
+        """Each named series, with the mark that its entry pictures: a line where it has one."""
+        entries: dict[Series, Mark] = {}
+        for mark in self.marks:
+            if isinstance(mark, Label) or not (mark.series.name or mark.series.details):
+                continue
+            if mark.series not in entries or isinstance(mark, Line):
+                entries[mark.series] = mark
+        return entries
+
+
+def unit_axis(title: Text) -> Axis:
+    return Axis(title, (-0.02, 1.02))
+
+
+def padded(*values: Floats, margin: float = 0.04) -> tuple[float, float]:
+    """Axis limits that hold every finite value."""
+    joined = np.concatenate([np.ravel(part) for part in values])
+    finite = joined[np.isfinite(joined)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
+    gap = margin * (high - low) or 0.5 * abs(high) or 0.5
+    return low - gap, high + gap
+
+
+def drawable(*coordinates: Floats, most: int = 1500) -> Ints:
+    """Which points of a long curve to draw: about `most`, spread evenly along its length."""
+    count = len(coordinates[0])
+    if count <= most:
+        return np.arange(count)
+    # A first even cut keeps the cost flat however long the curve is.
+    even = np.unique(np.linspace(0, count - 1, min(count, 20 * most)).astype(int))
+    paths = [np.nan_to_num(values[even], posinf=0, neginf=0) for values in coordinates]
+    length = np.cumsum(sum(np.abs(np.diff(path, prepend=path[0])) / (np.ptp(path) or 1) for path in paths))
+    kept = np.searchsorted(length, np.linspace(0, length[-1], most // 2))
+    return even[np.unique(np.clip(np.r_[kept - 1, kept, len(even) - 1], 0, len(even) - 1))]
+
+
+def diagonal() -> Line:
+    return Line(GUIDE, np.array([0.0, 1.0]), np.array([0.0, 1.0]))

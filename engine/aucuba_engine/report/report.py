@@ -1,0 +1,67 @@
+"""What an analysis returns."""
+
+from dataclasses import dataclass
+
+from aucuba_engine.plan import Plan
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Fix, Notice
+from aucuba_engine.report.plot import Plot
+from aucuba_engine.report.table import Table
+
+
+@dataclass(frozen=True)
+class Method:
+    """A sentence for a paper's Methods, and the keys in `references.py` that it cites."""
+
+    text: Message
+    cites: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    """One view's results. The first plot and the first table are the ones that the view opens on."""
+
+    # Plain-words findings, fit for a paper's Results: no instructions about the window.
+    summary: tuple[Message, ...] = ()
+    plots: tuple[Plot, ...] = ()
+    tables: tuple[Table, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    methods: tuple[Method, ...] = ()
+    # Next steps that the window offers as buttons.
+    actions: tuple[Fix, ...] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    """One analysis: its sections by view key, the main one first."""
+
+    key: str
+    title: Message
+    sections: dict[str, Section]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for section in self.sections.values() for table in section.tables]
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [plot for section in self.sections.values() for plot in section.plots]
+
+    @property
+    def notices(self) -> list[Notice]:
+        every = (notice for section in self.sections.values() for notice in section.notices)
+        return list({(notice.code, notice.text): notice for notice in every}.values())
+
+    @property
+    def methods(self) -> list[Method]:
+        return list(dict.fromkeys(method for section in self.sections.values() for method in section.methods))
+
+
+@dataclass(frozen=True)
+class Results:
+    """Everything that one plan gave. `data` holds the row counts, the settings and the program version."""
+
+    name: str
+    plan: Plan
+    data: Report
+    reports: tuple[Report, ...]

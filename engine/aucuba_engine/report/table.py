@@ -1,0 +1,121 @@
+"""Tables of raw values with typed columns."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.report.message import Message, Text
+from aucuba_engine.report.numbers import Style
+from aucuba_engine.stats.intervals import Estimate
+
+
+@dataclass(frozen=True)
+class Dash:
+    """A figure that can't be estimated, and why."""
+
+    reason: Message
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A value that people see as `text`: the method "youden", or a cutoff with just enough digits."""
+
+    value: str | float
+    text: Text
+
+
+# A cell is a number, Text, Shown, Dash, or None where the column doesn't apply to the row.
+Row = Mapping[str, Any]
+
+TOO_FEW = Message("Can't be estimated from these patients: there are too few, or their values don't vary.")
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column. Its interval, if the table has one, is under `key_low` and `key_high`."""
+
+    key: str
+    title: Text
+    style: Style = "figure"
+    help: Message | None = None
+    # The reason given for a NaN in this column or its interval.
+    undefined: Message = TOO_FEW
+
+
+@dataclass(frozen=True)
+class Table:
+    """`key` is unique within an analysis. An `upright` table is shown with a line for each field."""
+
+    key: str
+    title: Message
+    fields: tuple[Field, ...]
+    # Lists of cells, or numpy arrays. Those without a field reach JSON alone.
+    columns: Mapping[str, Any]
+    footnotes: tuple[Message, ...] = ()
+    upright: bool = False
+    # Row-by-row listings belong in a workbook, not in a manuscript.
+    listing: bool = False
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def has_interval(self, field: Field) -> bool:
+        return f"{field.key}_low" in self.columns
+
+    @classmethod
+    def of(
+        cls,
+        key: str,
+        title: Message,
+        fields: Iterable[Field],
+        rows: Sequence[Row],
+        footnotes: Iterable[Message] = (),
+        *,
+        upright: bool = False,
+        listing: bool = False,
+    ) -> "Table":
+        """Build from rows. Fields that no row fills are dropped, and an Estimate fills three columns.
+
+        A row that holds arrays stands for as many rows, with its other cells repeated.
+        """
+        flat = [_flatten(row) for row in rows]
+        lengths = [max((len(c) for c in row.values() if np.ndim(c)), default=1) for row in flat]
+        keys = dict.fromkeys(name for row in flat for name, cell in row.items() if cell is not None)
+        columns = {name: _column([row.get(name) for row in flat], lengths) for name in keys}
+        shown = tuple(field for field in fields if field.key in columns)
+        return cls(key, title, shown, columns, tuple(dict.fromkeys(footnotes)), upright, listing)
+
+
+def dashed(row: Row, reason: Message) -> dict[str, Any]:
+    """`row` with `reason` given for each NaN."""
+    return {key: Dash(reason) if is_undefined(cell) else cell for key, cell in _flatten(row).items()}
+
+
+def is_undefined(cell: object) -> bool:
+    return isinstance(cell, float) and not math.isfinite(cell)
+
+
+def _flatten(row: Row) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, cell in row.items():
+        if isinstance(cell, Estimate):
+            flat.update(zip((key, f"{key}_low", f"{key}_high"), cell, strict=True))
+        else:
+            flat[key] = cell
+    return {key: _native(cell) for key, cell in flat.items()}
+
+
+def _native(cell: Any) -> Any:
+    return cell.item() if isinstance(cell, np.generic | np.ndarray) and cell.ndim == 0 else cell
+
+
+def _column(cells: list[Any], lengths: list[int]) -> Any:
+    if all(isinstance(cell, np.ndarray) for cell in cells):
+        return np.concatenate(cells)
+    column: list[Any] = []
+    for cell, length in zip(cells, lengths, strict=True):
+        column += cell.tolist() if isinstance(cell, np.ndarray) else [cell] * length
+    return column

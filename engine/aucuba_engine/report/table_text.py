@@ -1,0 +1,96 @@
+"""A table as people read it: one wording for the screen, the clipboard and documents."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.report.message import Language, Message, say
+from aucuba_engine.report.numbers import format_number
+from aucuba_engine.report.table import Dash, Field, Shown, Table, is_undefined
+
+MARKS = "*†‡§¶"
+
+
+class TableText:
+    """Cells are worded on demand, so a table of a million rows costs nothing to open."""
+
+    def __init__(self, table: Table, language: Language) -> None:
+        self.table = table
+        self.language = language
+        fields = table.fields
+        leading = next((i for i, field in enumerate(fields) if field.style != "text"), len(fields))
+        # An upright table's leading text fields head its columns.
+        self.label_fields = fields[:leading] if table.upright else ()
+        self.body_fields = fields[len(self.label_fields) :]
+        self.shape = (len(self.body_fields), len(table) + 1) if table.upright else (len(table), len(fields))
+
+    def header(self, column: int) -> str:
+        if not self.table.upright:
+            return self.title(self.body_fields[column])
+        if column == 0:
+            return say(Message("Statistic"), self.language)
+        return "\n".join(filter(None, (self.entry(field, column - 1) for field in self.label_fields)))
+
+    def cell(self, row: int, column: int) -> str:
+        if not self.table.upright:
+            return self.entry(self.body_fields[column], row)
+        field = self.body_fields[row]
+        return self.entry(field, column - 1) if column else self.title(field)
+
+    def field_at(self, row: int, column: int) -> Field:
+        return self.body_fields[row if self.table.upright else column]
+
+    def title(self, field: Field) -> str:
+        interval = self.table.has_interval(field)
+        return say(Message("{title} (95% CI)", title=field.title) if interval else field.title, self.language)
+
+    def entry(self, field: Field, index: int) -> str:
+        """One value, with its interval."""
+        cell = self.table.columns[field.key][index]
+        value = self.word(field, cell)
+        if not self.table.has_interval(field) or cell is None or reason_for(field, cell):
+            return value
+        ends = [self.table.columns[f"{field.key}_{end}"][index] for end in ("low", "high")]
+        if ends[0] is None:
+            return value
+        if missing := [end for end in ends if reason_for(field, end)]:
+            return f"{value} ({self.word(field, missing[0])})"
+        low, high = (self.word(field, end) for end in ends)
+        return say(Message("{value} ({low} to {high})", value=value, low=low, high=high), self.language)
+
+    def word(self, field: Field, cell: Any) -> str:
+        if cell is None:
+            return ""
+        if reason := reason_for(field, cell):
+            return "–" + self._marks.get(reason, "")
+        if isinstance(cell, Shown):
+            return say(cell.text, self.language)
+        if isinstance(cell, str | Message):
+            return say(cell, self.language)
+        return format_number(cell, field.style)
+
+    @cached_property
+    def footnotes(self) -> list[str]:
+        dashes = [f"{mark} {say(reason, self.language)}" for reason, mark in self._marks.items()]
+        return dashes + [say(note, self.language) for note in self.table.footnotes]
+
+    @cached_property
+    def _marks(self) -> dict[Message, str]:
+        reasons: dict[Message, None] = {}
+        for field in self.table.fields:
+            if field.style == "text":
+                continue
+            for key in (field.key, f"{field.key}_low", f"{field.key}_high"):
+                cells = self.table.columns.get(key, ())
+                if isinstance(cells, np.ndarray) and cells.dtype != object:
+                    cells = cells[~np.isfinite(cells)][:1]
+                reasons.update((reason, None) for cell in cells if (reason := reason_for(field, cell)))
+        return {reason: MARKS[i % len(MARKS)] * (i // len(MARKS) + 1) for i, reason in enumerate(reasons)}
+
+
+def reason_for(field: Field, cell: object) -> Message | None:
+    """Why `cell` is a dash, if it is one."""
+    if isinstance(cell, Dash):
+        return cell.reason
+    return field.undefined if is_undefined(cell) else None

@@ -1,0 +1,1 @@
+"""Arrays in, named results out. A figure that cannot be estimated is NaN."""

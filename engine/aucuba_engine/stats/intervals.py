@@ -1,0 +1,87 @@
+"""95% intervals and p values. An interval that would have no width is NaN."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from aucuba_engine.stats.arrays import Floats, ratio
+
+Z = float(special.ndtri(0.975))
+SMALLEST_P = float(np.finfo(float).tiny)
+
+
+class Estimate(NamedTuple):
+    """Three floats, or three arrays of one shape."""
+
+    value: Any
+    low: Any = np.nan
+    high: Any = np.nan
+
+
+def wald(value: Any, se: Any) -> Estimate:
+    margin = Z * np.where(se > 0, se, np.nan)
+    return Estimate(value, value - margin, value + margin)
+
+
+def clipped_wald(value: Any, se: Any) -> Estimate:
+    _, low, high = wald(value, se)
+    return Estimate(value, np.maximum(low, 0), np.minimum(high, 1))
+
+
+def logit_wald(value: Any, se: Any) -> Estimate:
+    """For a proportion with standard error `se`: Wald on the logit scale, by the delta method."""
+    _, low, high = wald(special.logit(value), ratio(se, value * (1 - value)))
+    return Estimate(value, special.expit(low), special.expit(high))
+
+
+def log_wald(value: Any, log_se: Any) -> Estimate:
+    """For a ratio whose logarithm has standard error `log_se`."""
+    _, low, high = wald(0.0, log_se)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return Estimate(value, value * np.exp(low), value * np.exp(high))
+
+
+def wilson(hits: Any, total: Any) -> Estimate:
+    """Wilson's score interval, without continuity correction."""
+    share = ratio(hits, total)
+    centre = (hits + Z**2 / 2) / (total + Z**2)
+    margin = Z * np.sqrt(np.maximum(hits * (1 - share), 0) + Z**2 / 4) / (total + Z**2)
+    return Estimate(share, np.clip(centre - margin, 0, share), np.clip(centre + margin, share, 1))
+
+
+def percentile(value: Any, resampled: Floats) -> Estimate:
+    """The middle 95% of `resampled` along its first axis, where at least half are estimable."""
+    ordered = np.sort(resampled, axis=0)
+    usable = np.sum(~np.isnan(ordered), axis=0)
+    outside = np.maximum(np.floor(0.025 * (usable + 1)).astype(int) - 1, 0)
+    low = np.take_along_axis(ordered, outside[None], 0)[0]
+    high = np.take_along_axis(ordered, (usable - 1 - outside)[None], 0)[0]
+    sound = (2 * usable >= len(ordered)) & (high > low)
+    return Estimate(value, np.where(sound, low, np.nan)[()], np.where(sound, high, np.nan)[()])
+
+
+def normal_p(z: ArrayLike) -> Any:
+    """Two-sided."""
+    return np.maximum(2 * special.ndtr(-np.abs(z)), SMALLEST_P)
+
+
+def chi2_p(chi2: ArrayLike, df: Any) -> Any:
+    return np.maximum(special.chdtrc(df, np.maximum(chi2, 0)), SMALLEST_P)
+
+
+def holm(p: Floats) -> Floats:
+    """Holm's adjustment, over the tests that could be made."""
+    order = np.argsort(p)[: np.sum(~np.isnan(p))]
+    adjusted = np.full(len(p), np.nan)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def false_discovery_rate(p: Floats) -> Floats:
+    """Benjamini and Hochberg's adjustment, over the tests that could be made."""
+    order = np.argsort(p)[: np.sum(~np.isnan(p))][::-1]
+    adjusted = np.full(len(p), np.nan)
+    adjusted[order] = np.minimum.accumulate(p[order] * len(order) / np.arange(len(order), 0, -1))
+    return adjusted

@@ -1,0 +1,26 @@
+"""The bootstrap, as batches of row counts, so that data are sorted once and fitted together."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from aucuba_engine.stats.arrays import Floats, ratio
+
+# A batch this size stays in the processor's cache.
+BATCH_CELLS = 125_000
+
+
+def bootstrap_weights(n: int, resamples: int, seed: int) -> Iterator[Floats]:
+    """Unstratified resamples of `n` rows: how often each row was drawn, shaped (batch, n)."""
+    random = np.random.default_rng(seed)
+    size = int(np.clip(BATCH_CELLS // max(n, 1), 1, 250))
+    for done in range(0, resamples, size):
+        batch = min(size, resamples - done)
+        draws = random.integers(0, n, (batch, n)) + n * np.arange(batch)[:, None]
+        yield np.bincount(draws.ravel(), minlength=batch * n).reshape(batch, n).astype(float)
+
+
+def mean_of_estimable(resampled: Floats) -> Floats:
+    """The mean along the first axis, leaving out resamples that gave no figure."""
+    usable = np.isfinite(resampled)
+    return ratio(np.where(usable, resampled, 0).sum(axis=0), usable.sum(axis=0))

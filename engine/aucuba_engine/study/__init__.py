@@ -1,0 +1,1 @@
+"""A plan applied to data: the cohort, its predictors and its samples."""

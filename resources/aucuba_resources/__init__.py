@@ -1,0 +1,5 @@
+"""Examples, icons, fonts, help and translations."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
