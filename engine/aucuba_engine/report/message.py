@@ -61,7 +61,7 @@ def _word(value: Any, spec: str, language: Language) -> str:
     if isinstance(value, tuple):
         return (", " if language == "en" else "、").join(_word(item, spec, language) for item in value)
     if "|" in spec:
-        return f"{format_number(value, 'count')} {spec.split('|')[int(value != 1)]}"
+        return f"{_word(value, '', language)} {spec.split('|')[int(value != 1)]}"
     default = "count" if isinstance(value, numbers.Integral) else "significant"
     shown = format_number(value, cast(Style, spec or default))
     if spec == "p":

@@ -23,7 +23,7 @@ class Dash:
 class Shown:
     """A value that people see as `text`: the method "youden", or a cutoff with just enough digits."""
 
-    value: str | float
+    value: str | float | None
     text: Text
 
 
@@ -43,6 +43,12 @@ class Field:
     help: Message | None = None
     # The reason given for a NaN in this column or its interval.
     undefined: Message = TOO_FEW
+    # Leaves the interval out of this table.
+    bare: bool = False
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (self.key,) if self.bare else (self.key, f"{self.key}_low", f"{self.key}_high")
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,7 @@ class Table:
     key: str
     title: Message
     fields: tuple[Field, ...]
-    # Lists of cells, or numpy arrays. Those without a field reach JSON alone.
+    # Lists of cells, or numpy arrays.
     columns: Mapping[str, Any]
     footnotes: tuple[Message, ...] = ()
     upright: bool = False
@@ -82,10 +88,11 @@ class Table:
         A row that holds arrays stands for as many rows, with its other cells repeated.
         """
         flat = [_flatten(row) for row in rows]
-        lengths = [max((len(c) for c in row.values() if np.ndim(c)), default=1) for row in flat]
-        keys = dict.fromkeys(name for row in flat for name, cell in row.items() if cell is not None)
+        lengths = [next((len(c) for c in row.values() if isinstance(c, np.ndarray)), 1) for row in flat]
+        filled = {name for row in flat for name, cell in row.items() if cell is not None}
+        shown = tuple(field for field in fields if field.key in filled)
+        keys = [name for field in shown for name in field.keys if name in filled]
         columns = {name: _column([row.get(name) for row in flat], lengths) for name in keys}
-        shown = tuple(field for field in fields if field.key in columns)
         return cls(key, title, shown, columns, tuple(dict.fromkeys(footnotes)), upright, listing)
 
 
@@ -113,7 +120,7 @@ def _native(cell: Any) -> Any:
 
 
 def _column(cells: list[Any], lengths: list[int]) -> Any:
-    if all(isinstance(cell, np.ndarray) for cell in cells):
+    if all(isinstance(cell, np.ndarray) and cell.dtype.kind in "if" for cell in cells):
         return np.concatenate(cells)
     column: list[Any] = []
     for cell, length in zip(cells, lengths, strict=True):

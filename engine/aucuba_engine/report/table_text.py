@@ -81,7 +81,7 @@ class TableText:
         for field in self.table.fields:
             if field.style == "text":
                 continue
-            for key in (field.key, f"{field.key}_low", f"{field.key}_high"):
+            for key in field.keys:
                 cells = self.table.columns.get(key, ())
                 if isinstance(cells, np.ndarray) and cells.dtype != object:
                     cells = cells[~np.isfinite(cells)][:1]

@@ -1,0 +1,1 @@
+"""One package a tab: from a study to sections of a report."""

@@ -1,0 +1,98 @@
+"""The record of an analysis: row counts, settings and the program's version."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from aucuba_engine import __version__
+from aucuba_engine.analyses.fields import EVENTS, WHO, N
+from aucuba_engine.plan import Plan
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.report import Method, Report, Section
+from aucuba_engine.report.table import Field, Row, Table
+from aucuba_engine.study.study import Study
+
+ROWS = Field("rows", Message("Rows"), "count")
+STEP = Field("step", Message("Step"), "text")
+SETTING = Field("setting", Message("Setting"), "text")
+VALUE = Field("value", Message("Value"), "text")
+
+
+def data_report(study: Study) -> Report:
+    cohort = study.cohort
+    flow: list[Row] = [
+        {"step": Message("Read from the file"), "rows": len(study.dataset)},
+        *(
+            {"step": Message("Left out: {reason}", reason=reason), "rows": len(rows)}
+            for reason, rows in cohort.left_out.items()
+        ),
+        {"step": Message("Analysed"), "rows": len(cohort)},
+    ]
+    counts = [
+        {**piece.labels, **piece.counts, "missing": piece.part.mask.sum() - len(piece)}
+        for piece in study.every_slice()
+    ]
+    settings: list[Row] = [
+        {"setting": Message("Program"), "value": f"Aucuba {__version__}"},
+        {"setting": Message("File"), "value": study.dataset.source},
+        {"setting": Message("Bootstrap resamples"), "value": str(study.resamples)},
+        {"setting": Message("Random seed"), "value": str(study.plan.seed)},
+        *_changed("", msgspec.to_builtins(study.plan), msgspec.to_builtins(Plan())),
+    ]
+    missing = Field("missing", Message("Missing"), "count")
+    tables = (
+        Table.of("rows", Message("Rows read, left out and analysed"), (STEP, ROWS), flow),
+        Table.of("patients", Message("Patients for each predictor"), (*WHO, N, EVENTS, missing), counts),
+        Table.of("settings", Message("Settings"), (SETTING, VALUE), settings),
+    )
+    section = Section((cohort.banner,), (), tables, tuple(study.notices), tuple(_methods(study)))
+    return Report("data", Message("Data"), {"data": section})
+
+
+def _methods(study: Study) -> Iterator[Method]:
+    yield Method(
+        Message(
+            "Analyses were run in Aucuba {version}. Each predictor was judged on the patients who had a value "
+            "for it, and comparisons on those who had both. Intervals are 95% and p values two-sided.",
+            version=__version__,
+        )
+    )
+    plan = study.plan
+    if any(notice.code == "detection_limit" for notice in study.notices):
+        yield Method(
+            Message(
+                "Results beyond a detection limit were ranked just beyond it; in models and logarithms they "
+                "counted as the limit."
+            )
+        )
+    if lower := [choice.label for choice in plan.predictors if choice.direction == "lower"]:
+        yield Method(Message("Lower values were taken to indicate the event for {names}.", names=lower))
+    if chosen := [choice.label for choice in plan.predictors if choice.direction_from_data]:
+        yield Method(Message("The direction of {names} was chosen from the data.", names=chosen))
+    if plan.validation and plan.validation.share:
+        yield Method(
+            Message(
+                "A random {share:percent} of the patients, stratified by outcome, was held out for validation.",
+                share=plan.validation.share,
+            )
+        )
+    if plan.validation:
+        yield Method(
+            Message("Models and cutoffs were fixed in the development sample, then applied unchanged.")
+        )
+
+
+def _changed(path: str, value: Any, default: Any) -> Iterator[Row]:
+    """The plan's settings that differ from their defaults, under the names that a plan file uses."""
+    if value == default or value is None or value is False or value == ():
+        return
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _changed(f"{path}.{key}".lstrip("."), inner, (default or {}).get(key))
+    elif isinstance(value, tuple) and isinstance(value[0], dict):
+        for number, inner in enumerate(value):
+            yield from _changed(f"{path}[{number}]", inner, None)
+    else:
+        items = [str(item) for item in (value if isinstance(value, tuple) else [value])]
+        yield {"setting": path, "value": ", ".join(items[:100] + ["…"] * (len(items) > 100))}

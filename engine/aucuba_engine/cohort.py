@@ -1,0 +1,233 @@
+"""Which rows are analysed, and what happened to each patient."""
+
+import operator
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from aucuba_engine.plan import Filter, Outcome, Plan, Validation, Value
+from aucuba_engine.reading.dataset import Column, Dataset
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import NotReady, Refusal
+from aucuba_engine.stats.arrays import Bools, Floats, Ints
+
+NON_EVENT, EVENT, COMPETING, EXCLUDED, UNSORTED, MISSING = range(6)
+COMPARISONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+    "<=": operator.le,
+    "<": operator.lt,
+}
+RULE_SIGNS = {"=": "=", "!=": "≠", ">=": "≥", ">": ">", "<=": "≤", "<": "<"}
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Arrays here have one entry for each analysed row. `rows` and `left_out` index the dataset."""
+
+    dataset: Dataset
+    rows: Ints
+    # NON_EVENT (censored, with follow-up), EVENT or COMPETING.
+    status: Ints
+    time: Floats | None
+    development: Bools
+    labels: dict[int, tuple[str, ...]]
+    left_out: dict[Message, Ints]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def event(self) -> Bools:
+        return self.status == EVENT
+
+    @property
+    def banner(self) -> Message:
+        counts = np.bincount(self.status, minlength=3)
+        left_out = len(self.dataset) - len(self)
+        if self.time is None:
+            return Message(
+                "Predicting {event} ({events}) against {other} ({others}); {left_out:row|rows} left out.",
+                event=self.labels[EVENT],
+                events=counts[EVENT],
+                other=self.labels[NON_EVENT],
+                others=counts[NON_EVENT],
+                left_out=left_out,
+            )
+        return Message(
+            "Predicting time to {event} ({events}), with {censored} censored and "
+            "{competing:competing event|competing events}; {left_out:row|rows} left out.",
+            event=self.labels[EVENT],
+            events=counts[EVENT],
+            censored=counts[NON_EVENT],
+            competing=counts[COMPETING],
+            left_out=left_out,
+        )
+
+
+def select_cohort(dataset: Dataset, plan: Plan) -> Cohort:
+    outcome = plan.outcome
+    if outcome is None:
+        raise NotReady(Message("Pick the outcome: the column that says what happened to each patient."))
+    column = dataset[outcome.column]
+    kept = np.ones(len(dataset), bool)
+    left_out: dict[Message, Ints] = {}
+
+    def leave_out(rows: Bools, reason: Message) -> None:
+        if (rows & kept).any():
+            left_out[reason] = np.flatnonzero(rows & kept)
+            kept[rows] = False
+
+    for rule in plan.filters:
+        leave_out(
+            ~_passes(dataset[rule.column], rule), Message("Not in the filter {rule}", rule=worded(rule))
+        )
+    if not kept.any():
+        raise Refusal(Message("No row passes the filter {rule}.", rule=[worded(f) for f in plan.filters]))
+    roles = _roles(column, outcome, kept)
+    status = np.append(roles, MISSING)[column.levels.codes]
+    leave_out(status == MISSING, Message("No value in “{column}”", column=column.name))
+    leave_out(
+        status == EXCLUDED, Message("The value in “{column}” is set to be left out", column=column.name)
+    )
+    time = _follow_up(dataset, outcome, kept)
+    if time is not None:
+        leave_out(np.isnan(time), Message("No follow-up time"))
+    rows = np.flatnonzero(kept)
+    status = status[rows]
+    if not (status == EVENT).any() or (time is None and (status == EVENT).all()):
+        raise Refusal(
+            Message("“{column}” needs patients both with and without the event.", column=outcome.column)
+        )
+    labels = {
+        role: tuple(column.levels.labels[level] for level in np.flatnonzero(roles == role))
+        for role in (NON_EVENT, EVENT, COMPETING)
+    }
+    development = ~_validating(dataset, rows, status, plan.validation, plan.seed)
+    return Cohort(dataset, rows, status, None if time is None else time[rows], development, labels, left_out)
+
+
+def worded(rule: Filter) -> str:
+    return f"{rule.column} {RULE_SIGNS[rule.rule]} {rule.value}"
+
+
+def _level(column: Column, value: Value) -> int:
+    level = column.levels.find(value)
+    if level is None:
+        raise Refusal(Message("“{column}” has no value “{value}”.", column=column.name, value=str(value)))
+    return level
+
+
+def _passes(column: Column, rule: Filter) -> Bools:
+    """A row with no value passes no rule."""
+    compare = COMPARISONS[rule.rule]
+    if column.kind == "text" or (column.kind == "number" and rule.rule in ("=", "!=")):
+        codes = column.levels.codes
+        if rule.rule not in ("=", "!="):
+            return compare(column.numbers(), _level(column, rule.value))
+        return compare(codes, _level(column, rule.value)) & (codes >= 0)
+    try:
+        if column.kind == "date":
+            values, bound = np.floor(column.days()), float(_iso_day(str(rule.value)))
+        else:
+            values, bound = column.ranking(), float(rule.value)
+    except ValueError:
+        raise Refusal(
+            Message(
+                "The filter {rule} needs a number, or for dates a day such as 2021-03-05.", rule=worded(rule)
+            )
+        ) from None
+    return compare(values, bound) & ~np.isnan(values)
+
+
+def _iso_day(text: str) -> int:
+    return (date.fromisoformat(text) - date(1970, 1, 1)).days
+
+
+def _roles(column: Column, outcome: Outcome, kept: Bools) -> Ints:
+    """What each of the outcome's values means."""
+    levels = column.levels
+    if not outcome.event:
+        raise NotReady(Message("Pick the value of “{column}” that means the event.", column=column.name))
+    if outcome.competing and not outcome.timed:
+        raise Refusal(Message("Competing events in “{column}” need a follow-up time.", column=column.name))
+    if all(levels.find(value) is None for value in outcome.event):
+        _level(column, outcome.event[0])
+    roles = np.full(len(levels.labels), UNSORTED)
+    listed = (outcome.non_event, outcome.event, outcome.competing, outcome.exclude)
+    for role, values in enumerate(listed):
+        for level in {levels.find(value) for value in values} - {None}:
+            if roles[level] != UNSORTED:
+                raise Refusal(
+                    Message(
+                        "The value “{value}” of “{column}” is given two meanings.",
+                        value=levels.labels[level or 0],
+                        column=column.name,
+                    )
+                )
+            roles[level] = role
+    present = np.bincount(levels.codes[kept] + 1, minlength=len(roles) + 1)[1:] > 0
+    unsorted = np.flatnonzero(present & (roles == UNSORTED))
+    if len(unsorted) > (0 if outcome.non_event else 1):
+        raise Refusal(
+            Message(
+                "Say what these values of “{column}” mean (event, non-event, competing or left out): {values}.",
+                column=column.name,
+                values=[levels.labels[level] for level in unsorted[:12]] + ["…"] * (len(unsorted) > 12),
+            )
+        )
+    roles[unsorted] = NON_EVENT
+    return roles
+
+
+def _follow_up(dataset: Dataset, outcome: Outcome, kept: Bools) -> Floats | None:
+    if not outcome.timed:
+        return None
+    if outcome.time and (outcome.start or outcome.end):
+        raise Refusal(Message("Give either a follow-up column or two date columns, not both."))
+    if outcome.time:
+        names, time = [outcome.time], dataset[outcome.time].numbers()
+    elif outcome.start and outcome.end:
+        names, time = (
+            [outcome.start, outcome.end],
+            dataset[outcome.end].days() - dataset[outcome.start].days(),
+        )
+    else:
+        raise NotReady(Message("Pick the follow-up time, or the two dates that it runs between."))
+    if (negative := dataset.row_numbers[kept & (time < 0)]).size:
+        raise Refusal(
+            Message(
+                "Follow-up from “{columns}” is negative in {count:row|rows}, first in row {row:exact}.",
+                columns=names,
+                count=len(negative),
+                row=negative[0],
+            )
+        )
+    return time
+
+
+def _validating(
+    dataset: Dataset, rows: Ints, status: Ints, validation: Validation | None, seed: int
+) -> Bools:
+    chosen = np.zeros(len(rows), bool)
+    if validation is None:
+        return chosen
+    if validation.share is not None:
+        random = np.random.default_rng(seed)
+        for role in np.unique(status):
+            stratum = random.permutation(np.flatnonzero(status == role))
+            chosen[stratum[: round(validation.share * len(stratum))]] = True
+    elif validation.column and validation.value is not None:
+        column = dataset[validation.column]
+        chosen = column.levels.codes[rows] == _level(column, validation.value)
+    elif validation.file and dataset.from_second_file is not None:
+        chosen = dataset.from_second_file[rows]
+    else:
+        raise NotReady(Message("Pick the rows or the file to validate on."))
+    if chosen.all() or not chosen.any():
+        raise Refusal(Message("Validation needs some rows to develop on and some to validate on."))
+    return chosen

@@ -1,0 +1,45 @@
+"""Results as JSON, unrounded. docs/batch.md describes the form."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from aucuba_engine.report.message import Language, Message, say
+from aucuba_engine.report.report import Report, Results
+from aucuba_engine.report.table import Dash, Shown, Table
+from aucuba_engine.report.table_text import TableText
+from aucuba_engine.saving import replacing
+
+
+def as_json(results: Results, language: Language = "en") -> bytes:
+    def plain(cell: Any) -> Any:
+        if isinstance(cell, Message):
+            return say(cell, language)
+        return cell.value if isinstance(cell, Shown) else None if isinstance(cell, Dash) else cell
+
+    def rows(table: Table) -> list[dict[str, Any]]:
+        columns = (c.tolist() if isinstance(c, np.ndarray) else map(plain, c) for c in table.columns.values())
+        return [dict(zip(table.columns, row, strict=True)) for row in zip(*columns, strict=True)]
+
+    def part(report: Report) -> dict[str, Any]:
+        return {
+            "summary": [
+                say(text, language) for section in report.sections.values() for text in section.summary
+            ],
+            "tables": {table.key: rows(table) for table in report.tables},
+            "footnotes": {table.key: TableText(table, language).footnotes for table in report.tables},
+            "notices": [
+                {"code": notice.code, "text": say(notice.text, language)} for notice in report.notices
+            ],
+            "methods": [say(method.text, language) for method in report.methods],
+        }
+
+    # msgspec writes NaN and infinity as null.
+    return msgspec.json.encode({report.key: part(report) for report in (*results.reports, results.data)})
+
+
+def write_json(results: Results, path: Path, language: Language) -> None:
+    with replacing(path) as file:
+        file.write(as_json(results, language))

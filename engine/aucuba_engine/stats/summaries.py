@@ -1,0 +1,72 @@
+"""Figures read off an ROC curve, other than its whole area."""
+
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from aucuba_engine.stats.arrays import Floats, ratio
+from aucuba_engine.stats.curve import RocCurve
+from aucuba_engine.stats.intervals import Estimate, logit_wald
+
+Focus = Literal["specificity", "sensitivity"]
+
+
+class Evidence(NamedTuple):
+    weight: Floats
+    information: Floats
+
+
+def precision(curve: RocCurve, prevalence: float | None = None) -> Floats:
+    share = curve.prevalence if prevalence is None else prevalence
+    found = share * curve.sensitivity
+    return ratio(found, found + (1 - share) * (1 - curve.specificity))
+
+
+def average_precision(curve: RocCurve, prevalence: float | None = None) -> Estimate:
+    """The step sum. Its interval treats it as a proportion of the cases, on the logit scale."""
+    value = min(float(curve.cases_at @ precision(curve, prevalence) / curve.cases), 1.0)
+    return logit_wald(value, np.sqrt(value * (1 - value) / curve.cases))
+
+
+def kolmogorov_smirnov(curve: RocCurve) -> tuple[float, int]:
+    """The largest absolute gap between the groups' distributions, and the place of its cutoff."""
+    gap = np.abs(curve.sensitivity + curve.specificity - 1)
+    return float(gap.max()), int(gap.argmax())
+
+
+def partial_area(curve: RocCurve, focus: Focus, low: float, high: float) -> Any:
+    x, y = curve.path()
+    if focus == "specificity":
+        low, high = 1 - high, 1 - low
+    else:
+        x, y = y, 1 - x
+    start, end = np.clip(x[..., :-1], low, high), np.clip(x[..., 1:], low, high)
+    along = np.nan_to_num(ratio((start + end) / 2 - x[..., :-1], np.diff(x)))
+    return np.sum((end - start) * (y[..., :-1] + along * np.diff(y)), axis=-1)
+
+
+def standardized_area(area: Any, low: float, high: float) -> Any:
+    """McClish's scale, on which chance is 0.5 and a perfect marker 1."""
+    chance = (high - low) * (1 - (low + high) / 2)
+    return (1 + (area - chance) / (high - low - chance)) / 2
+
+
+def sensitivity_along(curve: RocCurve, false_positive_rates: Floats) -> Floats:
+    """The curve's height at each rate, a row for each curve of a batch."""
+    x, y = np.atleast_2d(*curve.path())
+    return np.array([np.interp(false_positive_rates, *path) for path in zip(x, y, strict=True)])
+
+
+def curves_cross(first: RocCurve, second: RocCurve) -> bool:
+    """Whether each curve lies above the other by at least 0.01 of area."""
+    rates = np.linspace(0.0025, 0.9975, 200)
+    gap = sensitivity_along(first, rates) - sensitivity_along(second, rates)
+    return bool(min(np.maximum(gap, 0).mean(), np.maximum(-gap, 0).mean()) >= 0.01)
+
+
+def weight_of_evidence(cases: Floats, controls: Floats) -> Evidence:
+    """By bin: log(share of cases / share of controls). A bin that lacks either gains half of each."""
+    padding = 0.5 * ((cases == 0) | (controls == 0))
+    of_cases, of_controls = (cases + padding) / cases.sum(), (controls + padding) / controls.sum()
+    weight = np.log(of_cases / of_controls)
+    return Evidence(weight, (of_cases - of_controls) * weight)

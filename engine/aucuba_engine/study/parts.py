@@ -1,0 +1,124 @@
+"""The samples, subgroups and horizons over which results are repeated."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from aucuba_engine.cohort import Cohort
+from aucuba_engine.plan import DAYS_IN, Plan, TimeUnit
+from aucuba_engine.report.message import Message, Text
+from aucuba_engine.report.notice import NotReady, Refusal
+from aucuba_engine.report.numbers import format_number
+from aucuba_engine.report.table import Shown
+from aucuba_engine.stats.arrays import Bools
+
+MOST_SUBGROUPS = 20
+Sample = Literal["development", "validation"]
+SAMPLE_NAMES = {"development": Message("Development"), "validation": Message("Validation")}
+UNIT_NAMES: dict[TimeUnit, Message] = {
+    "days": Message("days"),
+    "months": Message("months"),
+    "years": Message("years"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Some of the cohort's rows. `sample` is None without validation, and `subgroup` None for everyone."""
+
+    sample: Sample | None
+    subgroup: str | None
+    mask: Bools
+    # The cells that name the part in a table.
+    labels: dict[str, Any]
+
+    @property
+    def validates(self) -> bool:
+        return self.sample == "validation"
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """`typed` is as the plan gives it, and `time` is in the follow-up's own unit."""
+
+    typed: float
+    time: float
+    text: Text
+
+    @property
+    def cell(self) -> Shown:
+        return Shown(self.typed, self.text)
+
+
+def split(cohort: Cohort, plan: Plan) -> list[Part]:
+    samples: dict[Sample | None, Bools] = {None: cohort.development}
+    if plan.validation:
+        samples = {"development": cohort.development, "validation": ~cohort.development}
+    everyone = Shown(None, Message("All patients")) if plan.subgroup else None
+    return [
+        Part(
+            sample,
+            level,
+            in_sample & in_level,
+            {"sample": sample and Shown(sample, SAMPLE_NAMES[sample]), "subgroup": level or everyone},
+        )
+        for level, in_level in _subgroups(cohort, plan.subgroup)
+        for sample, in_sample in samples.items()
+    ]
+
+
+def for_cases_only(cohort: Cohort, column: str) -> bool:
+    """Whether `column` describes the event, as tumour stage does: controls are blank, or share one value."""
+    codes = cohort.dataset[column].levels.codes[cohort.rows]
+    of_controls = np.unique(codes[~cohort.event & (codes >= 0)])
+    return (
+        cohort.time is None and len(of_controls) <= 1 and not np.isin(codes[cohort.event], of_controls).any()
+    )
+
+
+def follow_up_unit(plan: Plan) -> TimeUnit | None:
+    return plan.outcome and ("days" if plan.outcome.start else plan.outcome.unit)
+
+
+def time_scale(plan: Plan) -> float:
+    """Follow-up units in one unit of the horizons."""
+    own = follow_up_unit(plan)
+    if plan.horizon_unit and not own:
+        raise NotReady(Message("Pick the unit of the follow-up time: days, months or years."))
+    return DAYS_IN[plan.horizon_unit] / DAYS_IN[own] if plan.horizon_unit and own else 1.0
+
+
+def horizon_at(typed: float, plan: Plan) -> Horizon:
+    texts: dict[TimeUnit | None, Text] = {
+        "days": Message("{time:day|days}", time=typed),
+        "months": Message("{time:month|months}", time=typed),
+        "years": Message("{time:year|years}", time=typed),
+        None: format_number(typed, "exact"),
+    }
+    scale = time_scale(plan)
+    # Rounded, so that 12 months is exactly one year.
+    time = typed if scale == 1 else round(typed * scale, 12)
+    return Horizon(typed, time, texts[plan.horizon_unit or follow_up_unit(plan)])
+
+
+def _subgroups(cohort: Cohort, column: str | None) -> Iterator[tuple[str | None, Bools]]:
+    yield None, np.ones(len(cohort), bool)
+    if not column:
+        return
+    levels = cohort.dataset[column].levels
+    codes = levels.codes[cohort.rows]
+    shared = ~cohort.event if for_cases_only(cohort, column) else np.zeros(len(cohort), bool)
+    present = np.unique(codes[(codes >= 0) & ~shared])
+    if len(present) > MOST_SUBGROUPS:
+        raise Refusal(
+            Message(
+                "“{column}” has {count} different values, and subgroups allow {most}. Make groups of it first.",
+                column=column,
+                count=len(present),
+                most=MOST_SUBGROUPS,
+            )
+        )
+    for code in present:
+        yield levels.labels[code], (codes == code) | shared

@@ -1,0 +1,98 @@
+"""One predictor in one part of the cohort: the unit that every analysis loops over."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.cohort import Cohort
+from aucuba_engine.report.message import Message, Text
+from aucuba_engine.report.plot import Series, palette_colour
+from aucuba_engine.stats import delong
+from aucuba_engine.stats.arrays import Bools, Floats, Ints
+from aucuba_engine.stats.curve import Ranking, RocCurve
+from aucuba_engine.study.parts import SAMPLE_NAMES, Part
+from aucuba_engine.study.predictor import Predictor
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """Arrays here have one entry for each of `rows`, which index the cohort. Equal slices are one object."""
+
+    cohort: Cohort
+    predictor: Predictor
+    part: Part
+    rows: Ints
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def event(self) -> Bools:
+        return self.cohort.event[self.rows]
+
+    @cached_property
+    def events(self) -> int:
+        return int(np.count_nonzero(self.event))
+
+    @cached_property
+    def score(self) -> Floats:
+        return self.predictor.score[self.rows]
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking(self.score)
+
+    @cached_property
+    def curve(self) -> RocCurve:
+        """For a yes-or-no outcome only: it knows nothing of censoring."""
+        assert self.cohort.time is None
+        return self.ranking.curve(self.event, ~self.event)
+
+    @cached_property
+    def influence(self) -> Floats:
+        return delong.influence(self.ranking, self.curve, self.event)
+
+    def risk(self, horizon: float | None) -> Floats:
+        return self.predictor.risk(horizon)[self.rows]
+
+    @property
+    def usable(self) -> bool:
+        return self.events > 0 and (self.events < len(self) or self.cohort.time is not None)
+
+    @property
+    def is_apparent(self) -> bool:
+        """Whether the score was fitted on these rows."""
+        return self.predictor.is_model and not self.part.validates
+
+    @property
+    def risk_is_apparent(self) -> bool:
+        return not self.predictor.is_ready and not self.part.validates
+
+    @property
+    def labels(self) -> dict[str, Any]:
+        return {"predictor": self.predictor.name, **self.part.labels}
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"n": len(self), "events": self.events}
+
+    @property
+    def name(self) -> Text:
+        """For a sentence or a caption."""
+        details = [text for text in (self.part.subgroup, *self._sample_name) if text]
+        name = self.predictor.name
+        return Message("{name} ({details})", name=name, details=details) if details else name
+
+    def series(self, *details: Text) -> Series:
+        """The predictor's look in every plot: its own colour, dashed in the development sample."""
+        name = self.predictor.name
+        stroke: Any = "dashed" if self.part.sample == "development" else "solid"
+        return Series(
+            name, palette_colour(self.predictor.index), stroke, name, (*self._sample_name, *details)
+        )
+
+    @property
+    def _sample_name(self) -> tuple[Message, ...]:
+        return (SAMPLE_NAMES[self.part.sample],) if self.part.sample else ()

@@ -1,0 +1,225 @@
+"""A plan applied to a dataset. Whatever is worked out once is kept for every view."""
+
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from msgspec.structs import replace
+
+from aucuba_engine.cohort import Cohort, select_cohort
+from aucuba_engine.plan import Analyses, Figures, Plan
+from aucuba_engine.reading.dataset import Dataset
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Fix, Notice, NotReady, Refusal, Severity
+from aucuba_engine.report.report import Method
+from aucuba_engine.stats.arrays import Bools, Floats
+from aucuba_engine.stats.resampling import bootstrap_weights
+from aucuba_engine.study.parts import Horizon, Part, horizon_at, split
+from aucuba_engine.study.predictor import Predictor
+from aucuba_engine.study.slice import Slice
+
+T = TypeVar("T")
+Progress = Callable[[int, int], None]
+
+DEFAULT_RESAMPLES = 500
+# Past both of these, optimism is negligible and resampling is off unless the plan asks for it.
+LARGE_SAMPLE, LARGE_GROUP = 20_000, 1_000
+MOST_COMPARED = 12
+MOST_KEPT_WEIGHTS = 40_000_000
+
+
+class Resample(NamedTuple):
+    """A batch of resamples of a slice: how often each row was drawn, and the refitted model's risks."""
+
+    weights: Floats
+    risks: Floats | None
+
+
+class Study:
+    """`progress` may raise to cancel. A `quick` study does no new resampling, and notes if it was wanted."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        plan: Plan,
+        progress: Progress = lambda done, total: None,
+        *,
+        quick: bool = False,
+        earlier: "Study | None" = None,
+    ) -> None:
+        self.dataset = dataset
+        self.plan = plan
+        self.progress = progress
+        self.quick = quick
+        self.wants_resampling = False
+        self._basis = replace(plan, analyses=Analyses(), figures=Figures())
+        same = earlier is not None and earlier.dataset is dataset and earlier._basis == self._basis
+        self._kept: dict[Hashable, Any] = earlier._kept if earlier and same else {}
+
+    def keep(self, key: Hashable, work: Callable[[], T]) -> T:
+        """`work()`, done once. `key` must hold every analysis option that the work depends on."""
+        if key not in self._kept:
+            self.progress(0, 0)
+            self._kept[key] = work()
+        return self._kept[key]
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.keep("cohort", lambda: select_cohort(self.dataset, self.plan))
+
+    @property
+    def predictors(self) -> list[Predictor]:
+        cohort, choices = self.cohort, self.plan.predictors
+        if not choices:
+            raise NotReady(Message("Tick at least one marker."))
+        return self.keep(
+            "predictors", lambda: [Predictor(c, i, cohort, self.plan) for i, c in enumerate(choices)]
+        )
+
+    @property
+    def parts(self) -> list[Part]:
+        return self.keep("parts", lambda: split(self.cohort, self.plan))
+
+    @property
+    def horizons(self) -> list[Horizon]:
+        return [horizon_at(typed, self.plan) for typed in sorted(set(self.plan.horizons))]
+
+    @property
+    def prevalence(self) -> float | None:
+        return None if self.plan.timed else self.plan.prevalence
+
+    def slice(self, predictor: Predictor, part: Part, shared_with: Iterable[Predictor] = ()) -> Slice:
+        """The rows of `part` that `predictor`, and each of `shared_with`, has a value for."""
+        narrowing = frozenset(
+            other for other in shared_with if self._has_gaps(other) and other is not predictor
+        )
+
+        def cut() -> Slice:
+            mask: Bools = np.logical_and.reduce([part.mask, *(p.complete for p in (predictor, *narrowing))])
+            if narrowing and len(whole := self.slice(predictor, part)) == mask.sum():
+                return whole
+            return Slice(self.cohort, predictor, part, np.flatnonzero(mask))
+
+        return self.keep((predictor, part, narrowing), cut)
+
+    def every_slice(self) -> list[Slice]:
+        return [self.slice(predictor, part) for part in self.parts for predictor in self.predictors]
+
+    def slices(self, *, shared: bool = False) -> list[Slice]:
+        """The usable slices of the first predictors: on their own rows, or on the rows that all have."""
+        compared = self.predictors[:MOST_COMPARED]
+        every = (self.slice(p, part, compared if shared else ()) for part in self.parts for p in compared)
+        if usable := [piece for piece in every if piece.usable]:
+            return usable
+        raise Refusal(
+            Message(
+                "The rows with values for {names} don't hold patients both with and without the event.",
+                names=[predictor.name for predictor in compared],
+            )
+        )
+
+    def pairs(self) -> list[tuple[Slice, Slice]]:
+        """Each two predictors within each part, in the plan's order, on the rows that both have."""
+        pairs = (
+            (self.slice(first, part, [second]), self.slice(second, part, [first]))
+            for part in self.parts
+            for first, second in itertools.combinations(self.predictors[:MOST_COMPARED], 2)
+        )
+        return [pair for pair in pairs if pair[0].usable]
+
+    def development_of(self, piece: Slice) -> Slice:
+        """Where cutoffs for `piece` are chosen: the same predictor and subgroup, in the development rows."""
+        part = next(p for p in self.parts if p.subgroup == piece.part.subgroup and not p.validates)
+        return self.slice(piece.predictor, part)
+
+    @property
+    def resamples(self) -> int:
+        if self.plan.resamples is not None:
+            return self.plan.resamples
+        rows = np.count_nonzero(self.cohort.development)
+        events = np.count_nonzero(self.cohort.event & self.cohort.development)
+        return 0 if rows > LARGE_SAMPLE and min(events, rows - events) >= LARGE_GROUP else DEFAULT_RESAMPLES
+
+    def resampled(self, key: Hashable, work: Callable[[], T]) -> T | None:
+        """As `keep`, for work that resamples. None when it is off or put off: see `not_resampled`."""
+        if self.resamples and (key in self._kept or not self.quick):
+            return self.keep(key, work)
+        self.wants_resampling = self.resamples > 0
+        return None
+
+    @property
+    def not_resampled(self) -> Message:
+        """The reason for a dash where `resampled` gave None."""
+        if self.resamples:
+            return Message("Still resampling…")
+        if self.plan.resamples == 0:
+            return Message("Resampling is switched off.")
+        return Message("Resampling is off by default for this many patients, where optimism is negligible.")
+
+    def bootstrap(
+        self, piece: Slice, *, refit: bool = False, horizon: float | None = None
+    ) -> Iterator[Resample]:
+        """The same resamples for every slice of a sample, so that differences are paired.
+
+        With `refit`, the predictor's model is fitted again to each; those where that fails are dropped.
+        """
+        in_sample = self.cohort.development != piece.part.validates
+        places = (np.cumsum(in_sample) - 1)[piece.rows]
+        whole = len(places) == in_sample.sum()
+        done = 0
+        for index, drawn in enumerate(self._weights(int(in_sample.sum()))):
+            self.progress(done, self.resamples)
+            done += len(drawn)
+            weights = drawn if whole else drawn.take(places, axis=1)
+            if not refit:
+                yield Resample(weights, None)
+                continue
+            model = piece.predictor.model
+            risks = model.risks(self.keep((model, index), partial(model.refit, drawn)), horizon)
+            risks = risks if whole else risks.take(places, axis=1)
+            fitted = ~np.isnan(risks[:, 0])
+            if fitted.any():
+                yield Resample(weights, risks) if fitted.all() else Resample(weights[fitted], risks[fitted])
+
+    @property
+    def notices(self) -> list[Notice]:
+        """What bears on every analysis: the file, the columns in use, the models and the samples."""
+        notices = [*self.dataset.notices]
+        for name in self.plan.used_columns:
+            notices += self.dataset[name].notices
+        for predictor in self.predictors:
+            notices += predictor.model.notices if predictor.is_model else ()
+        if unusable := [piece.name for piece in self.every_slice() if not piece.usable]:
+            text = Message(
+                "Left out for want of patients both with and without the event: {names}.", names=unusable
+            )
+            notices.append(Notice("one_outcome_only", text, Severity.WARNING))
+        if len(self.predictors) > MOST_COMPARED:
+            text = Message(
+                "Only the table of AUCs goes past the first {most} predictors.", most=MOST_COMPARED
+            )
+            notices.append(Notice("many_predictors", text))
+        if self.plan.timed and self.plan.prevalence:
+            text = Message("A stated prevalence is not used with follow-up times.")
+            notices.append(
+                Notice("prevalence_unused", text, fixes=(Fix(Message("Remove"), ("prevalence",), None),))
+            )
+        return notices
+
+    @property
+    def resampling_method(self) -> tuple[Method, ...]:
+        text = Message("Bootstrap figures use {count} unstratified resamples.", count=self.resamples)
+        return (Method(text),) if self.resamples else ()
+
+    def _has_gaps(self, predictor: Predictor) -> bool:
+        return self.keep((predictor, "gaps"), lambda: not predictor.complete.all())
+
+    def _weights(self, rows: int) -> Iterator[Floats]:
+        fresh = bootstrap_weights(rows, self.resamples, self.plan.seed)
+        if rows * self.resamples > MOST_KEPT_WEIGHTS:
+            return fresh
+        # No row is drawn anywhere near 255 times.
+        kept = self.keep(("weights", rows), lambda: [batch.astype(np.uint8) for batch in fresh])
+        return (batch.astype(float) for batch in kept)
