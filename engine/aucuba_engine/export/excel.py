@@ -1,0 +1,135 @@
+"""One workbook for one or more plans: a summary, each analysis, the long tables, and the settings."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from aucuba_engine.export.excel_tables import CAPTION, MOST_ROWS, add_table
+from aucuba_engine.export.figure import MM_PER_INCH, render_figure
+from aucuba_engine.export.plotted_points import plotted_points
+from aucuba_engine.export.progress import Progress, stepper
+from aucuba_engine.export.xlsx import Book, Look, Sheet
+from aucuba_engine.report.message import Language, Message, Text, say
+from aucuba_engine.report.notice import Notice, Severity
+from aucuba_engine.report.report import Report, Results, Section
+from aucuba_engine.report.styling import styled
+from aucuba_engine.report.table import Table
+from aucuba_engine.saving import replacing
+
+TITLE, HEADING, LINK = (
+    Look(bold=True, size=16),
+    Look(bold=True, size=13, colour="0B5C8A"),
+    Look(colour="0563C1"),
+)
+NOTICE_LOOKS = {
+    Severity.NOTE: Look(colour="555555"),
+    Severity.CAUTION: Look(colour="8A5A00"),
+    Severity.WARNING: Look(colour="B3261E"),
+}
+# Sharp on screen and on an office printer. Figure files are for journals.
+PICTURE_DPI = 170
+# A longer table would bury what follows it, so it gets a sheet of its own.
+LONGEST_INLINE = 200
+
+
+def write_workbook(results: Sequence[Results], path: Path, language: Language, progress: Progress) -> None:
+    reports = [report for each in results for report in (each.data, *each.reports)]
+    step = stepper(progress, sum(len(report.tables) + 2 * len(report.plots) for report in reports) + 1)
+    book = Book()
+    summary = book.add_sheet(say(Message("Summary"), language))
+    for each in results:
+        _PlanWriter(book, each, len(results) > 1, language, step).write(summary)
+    with replacing(path) as file:
+        book.save(file)
+        # The last chance to cancel comes before the old file is replaced.
+        step()
+
+
+@dataclass(frozen=True)
+class _PlanWriter:
+    book: Book
+    results: Results
+    one_of_several: bool
+    language: Language
+    step: Callable[[], None]
+
+    def write(self, summary: Sheet) -> None:
+        results = self.results
+        sheets = [(report, self._new_sheet(report.title)) for report in (*results.reports, results.data)]
+        summary.add_gap()
+        summary.add_line(results.name if self.one_of_several else summary.name, TITLE)
+        for report, sheet in (sheets[-1], *sheets[:-1]):
+            self._summarise(summary, report, sheet)
+        for report, sheet in sheets:
+            self._fill(sheet, report)
+        for report, _ in sheets:
+            self._add_points(report)
+
+    def _new_sheet(self, title: Text) -> Sheet:
+        prefix = f"{self.results.name[:12]} - " if self.one_of_several else ""
+        return self.book.add_sheet(prefix + say(title, self.language))
+
+    def _summarise(self, summary: Sheet, report: Report, sheet: Sheet) -> None:
+        main = next(iter(report.sections.values()), Section())
+        summary.add_gap()
+        summary.add_line(say(report.title, self.language), HEADING, link=sheet)
+        grave = [
+            n
+            for n in report.notices
+            if n.severity >= (Severity.CAUTION if n in main.notices else Severity.WARNING)
+        ]
+        self._add_sentences(summary, main.summary, grave)
+        if main.tables and not _needs_own_sheet(main.tables[0]):
+            add_table(summary, main.tables[0], self.language)
+
+    def _fill(self, sheet: Sheet, report: Report) -> None:
+        language, figures = self.language, self.results.plan.figures
+        sheet.add_line(say(report.title, language), TITLE)
+        if self.one_of_several:
+            sheet.add_line(self.results.name, HEADING)
+        told: list[Notice] = []
+        for section in report.sections.values():
+            sheet.add_gap()
+            self._add_sentences(sheet, section.summary, [n for n in section.notices if n not in told])
+            told += section.notices
+            for table in section.tables:
+                self._add_table(sheet, table)
+                self.step()
+            for plot in section.plots:
+                png = render_figure(plot, figures, "png", language, PICTURE_DPI)
+                width, height = (side / MM_PER_INCH * 72 for side in (figures.width_mm, figures.height_mm))
+                sheet.add_gap()
+                sheet.add_picture(png, width, height, say(plot.caption, language), CAPTION)
+                self.step()
+        if report.methods:
+            sheet.add_gap()
+            sheet.add_line(say(Message("Methods"), language), CAPTION)
+            self._add_sentences(sheet, (method.text for method in report.methods), ())
+
+    def _add_sentences(self, sheet: Sheet, sentences: Iterable[Message], notices: Iterable[Notice]) -> None:
+        for sentence in sentences:
+            sheet.add_line(say(sentence, self.language), Look())
+        for notice in sorted(notices, key=lambda notice: -notice.severity):
+            sheet.add_line(say(notice.text, self.language), NOTICE_LOOKS[notice.severity])
+
+    def _add_table(self, sheet: Sheet, table: Table) -> None:
+        if not _needs_own_sheet(table):
+            add_table(sheet, table, self.language)
+            return
+        own = self._new_sheet(table.title)
+        add_table(own, table, self.language, alone=True)
+        pointer = Message("{title}: see the sheet “{sheet}”.", title=table.title, sheet=own.name)
+        sheet.add_line(say(pointer, self.language), LINK, link=own)
+
+    def _add_points(self, report: Report) -> None:
+        sheet = None
+        for plot in report.plots:
+            if table := plotted_points(styled(plot, self.results.plan.figures), self.language):
+                if sheet is None or sheet.row_count + len(table) > MOST_ROWS:
+                    sheet = self._new_sheet(Message("Points - {analysis}", analysis=report.title))
+                add_table(sheet, table, self.language)
+            self.step()
+
+
+def _needs_own_sheet(table: Table) -> bool:
+    return table.listing or len(table) > LONGEST_INLINE

@@ -1,0 +1,156 @@
+"""A table on a worksheet: real numbers, each formatted to read as it does on screen."""
+
+import functools
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.export.typeset import pieces
+from aucuba_engine.export.xlsx import Book, Cell, Look, Sheet, text_length
+from aucuba_engine.report.message import Language, Message, Text, say
+from aucuba_engine.report.numbers import Style, decimals, is_extreme
+from aucuba_engine.report.table import Field, Shown, Table
+from aucuba_engine.report.table_text import TableText, reason_for
+
+CAPTION = Look(bold=True)
+FOOTNOTE = Look(size=9, colour="555555")
+# A longer table is thinned. A sheet holds 1,048,576 rows.
+MOST_ROWS, MOST_CELLS = 1_000_000, 4_000_000
+
+_FIXED_FORMATS: dict[Style, str] = {
+    "count": "#,##0",
+    "percent": "0.0%",
+    "figure": "0.000",
+    "p": '[<0.001]"<0.001";0.000',
+}
+# One number, with perhaps a sign such as ≥ before it and a unit after it.
+_PRINTED = re.compile(
+    r'([≥≤<>=] ?)?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d+))?)(e[+-]\d+)?(%)?([^\d"]{0,12})', re.A
+)
+_ENDS = {"_low": Message("95% CI lower"), "_high": Message("95% CI upper")}
+
+
+def add_table(sheet: Sheet, table: Table, language: Language, *, alone: bool = False) -> None:
+    """A table `alone` on its sheet has its notes above it, and a header that stays in view."""
+    words = TableText(table, language)
+    notes = words.footnotes
+    columns = [
+        (field, end) for field in table.fields for end in ("", *(_ENDS if table.has_interval(field) else ()))
+    ]
+    kept = min(len(table), MOST_ROWS, MOST_CELLS // max(len(columns), 1))
+    if kept < len(table):
+        thinned = Message("Only {kept} evenly spaced rows of {total} are shown.", kept=kept, total=len(table))
+        notes = [say(thinned, language), *notes]
+    sheet.add_gap()
+    sheet.add_line(say(table.title, language), CAPTION)
+    for note in notes if alone else ():
+        sheet.add_line(note, FOOTNOTE)
+    if table.upright and not alone:
+        _add_upright(sheet, words)
+    elif columns:
+        _add_across(sheet, words, columns, np.linspace(0, len(table) - 1, kept).round().astype(int), alone)
+    for note in () if alone else notes:
+        sheet.add_line(note, FOOTNOTE)
+    sheet.add_gap()
+
+
+def _add_across(
+    sheet: Sheet, words: TableText, columns: list[tuple[Field, str]], rows: Any, alone: bool
+) -> None:
+    titles: list[Text] = [_ENDS.get(end, field.title) for field, end in columns]
+    _add_header(
+        sheet, [say(t, words.language) for t in titles], [_look(field) for field, _ in columns], alone
+    )
+    cells = []
+    for index, (field, end) in enumerate(columns):
+        column = words.table.columns[field.key + end]
+        values = (
+            column[rows].tolist() if isinstance(column, np.ndarray) else [column[i] for i in rows.tolist()]
+        )
+        cells.append(_cells(sheet.book, words, field, values))
+        sample = [*values[:: len(values) // 300 + 1], *values[-1:]]
+        sheet.widen(index, max((text_length(words.word(field, value)) for value in sample), default=0))
+    sheet.add_rows(zip(*cells, strict=True), len(columns))
+
+
+def _add_upright(sheet: Sheet, words: TableText) -> None:
+    table, language = words.table, words.language
+    ends = ("", *(_ENDS if any(map(table.has_interval, words.body_fields)) else ()))
+    places = [(row, end) for row in range(len(table)) for end in ends]
+    titles = [say(_ENDS[end], language) if end else words.header(row + 1) for row, end in places]
+    _add_header(
+        sheet, [words.header(0), *titles], [Look(), *[Look(align="right")] * len(places)], alone=False
+    )
+    for field in words.body_fields:
+        title = say(field.title, language)
+        values = [
+            table.columns[field.key + e][row] if field.key + e in table.columns else None for row, e in places
+        ]
+        cells = _cells(sheet.book, words, field, values, Look(align="right"))
+        sheet.add_rows([[sheet.book.text(title, Look()), *cells]], len(places) + 1)
+        for index, text in enumerate([title, *(words.word(field, value) for value in values)]):
+            sheet.widen(index, text_length(text))
+
+
+def _add_header(sheet: Sheet, titles: list[str], looks: list[Look], alone: bool) -> None:
+    sheet.add_header(titles, [look._replace(bold=True, header=True) for look in looks], frozen=alone)
+    for index, title in enumerate(titles):
+        # A title may wrap to two or three lines, but not within a word.
+        sheet.widen(index, 1.1 * max(text_length(title) / 2.5, *map(text_length, ["", *pieces(title)])))
+
+
+def _look(field: Field) -> Look:
+    return Look(align="left" if field.style == "text" else "right")
+
+
+def _cells(
+    book: Book, words: TableText, field: Field, values: Sequence[Any], look: Look | None = None
+) -> list[Cell]:
+    look = look or _look(field)
+
+    @functools.cache
+    def cell(value: Any) -> Cell:
+        if value is None:
+            return ""
+        if isinstance(value, Shown | str | Message) or reason_for(field, value):
+            text = words.word(field, value)
+            printed = (
+                isinstance(value, Shown) and not isinstance(value.value, str) and _PRINTED.fullmatch(text)
+            )
+            if not printed:
+                return book.text(text, look)
+            value, number_format = _as_printed(printed)
+        else:
+            number_format = _number_format(value, field.style)
+        return book.numbers([float(value)], Look(number_format, look.align))[0]
+
+    if field.style in _FIXED_FORMATS and set(map(type, values)) <= {float, int}:
+        cells = book.numbers(values, Look(_FIXED_FORMATS[field.style], look.align))
+        for index in np.flatnonzero(~np.isfinite(values)):
+            cells[index] = cell(np.nan)
+        return cells
+    return list(map(cell, values))
+
+
+def _number_format(value: float, style: Style) -> str:
+    if style in _FIXED_FORMATS:
+        return _FIXED_FORMATS[style]
+    if is_extreme(value, style):
+        return "0.00############E+00" if style == "exact" else "0.00E+00"
+    return "0" + _fraction(decimals(value, style))
+
+
+def _as_printed(printed: re.Match[str]) -> tuple[float, str]:
+    """The number in a `Shown` cell's text, and the format that gives that text back."""
+    sign, digits, fraction, exponent, percent, unit = printed.groups("")
+    number = float(digits.replace(",", "") + (exponent or ("e-2" if percent else "")))
+    pattern = ("#,##0" if "," in digits else "0") + _fraction(len(fraction)) + (exponent and "E+00") + percent
+    before, after = (text and f'"{text}"' for text in (sign, unit))
+    # Left to itself, Excel puts a minus before the sign.
+    return number, f"{before}{pattern}{after}" + (f";{before}-{pattern}{after}" if sign else "")
+
+
+def _fraction(places: int) -> str:
+    return "." + "0" * min(places, 30) if places else ""

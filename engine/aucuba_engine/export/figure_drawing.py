@@ -1,0 +1,159 @@
+"""A laid-out plot drawn with matplotlib's plain artists, which is several times faster than with its Axes."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+
+from aucuba_engine.export.figure_layout import INDENT, SAMPLE, Layout
+from aucuba_engine.export.figure_parts import Box, Frame, Words
+from aucuba_engine.export.typeset import LINE_HEIGHT
+from aucuba_engine.report.plot import STROKES, Band, Bars, Label, Line, Mark, Points, Rule, Series
+from aucuba_engine.report.styling import INKS
+
+DASHES: dict[str, Any] = {
+    "solid": "-",
+    "dashed": (0, (4, 2)),
+    "dotted": (0, (1, 1.5)),
+    "dash-dotted": (0, (5, 1.5, 1, 1.5)),
+}
+# Each symbol's marker and size in points.
+SYMBOLS = {"circle": ("o", 4.0), "dot": ("o", 2.2), "square": ("s", 4.0), "tick": ("|", 4.5)}
+# Without colour, points and bars differ by these, as lines do by their strokes.
+INK_MARKERS, INK_SHADES = "os^D", (0.75, 0.3, 0.5, 0.15)
+
+
+def draw(figure: Figure, layout: Layout, families: list[str]) -> None:
+    points = Affine2D().scale(1 / 72) + figure.dpi_scale_trans
+    # Lines keep their proportion to the text, within what prints well.
+    weight = float(np.clip(layout.size / 8, 0.7, 2))
+
+    def add(artists: Iterable[Artist], layer: int, clip: Box | None = None) -> None:
+        for artist in artists:
+            artist.set(transform=points, zorder=layer)
+            if clip:
+                artist.set_clip_box(TransformedBbox(Bbox.from_extents(*clip), points))
+            figure.add_artist(artist)
+
+    for mark in layout.frame.plot.marks:
+        if not isinstance(mark, Label):
+            layer = 1 if isinstance(mark, Band | Bars) else 3 if isinstance(mark, Points) else 2
+            add(_mark(mark, layout.frame, weight), layer, layout.frame.box.grown(weight, weight))
+    x0, y0, x1, y1 = np.reshape(layout.segments, (-1, 4)).T
+    add([_segments(x0, y0, x1, y1, "black", 0.6 * weight)], 4)
+    if layout.legend:
+        add([_patches([_corners(layout.legend.box)], "white", 0.85)], 5)
+        for mark, words in layout.legend.entries:
+            add(_sample(mark, words, weight), 6)
+    add((line for words in layout.words for line in _text(words, families)), 7)
+
+
+def _mark(mark: Line | Band | Points | Bars | Rule, frame: Frame, weight: float) -> Iterator[Artist]:
+    series, box = mark.series, frame.box
+    if isinstance(mark, Rule):
+        across = mark.axis == "y"
+        x = [box.left, box.right] if across else [frame.x(mark.at)] * 2
+        yield _line(series, x, [frame.y(mark.at)] * 2 if across else [box.bottom, box.top], weight)
+    elif isinstance(mark, Line):
+        yield _line(series, frame.x(mark.x), frame.y(mark.y), weight)
+    elif isinstance(mark, Band):
+        rows = np.column_stack([frame.x(mark.x), frame.y(mark.low), frame.y(mark.high)])
+        runs = np.split(rows, np.flatnonzero(~np.isfinite(rows).all(axis=1)))
+        whole = [run[np.isfinite(run).all(axis=1)] for run in runs]
+        yield _area(mark, [np.r_[run[:, :2], run[::-1, ::2]] for run in whole if len(run)])
+    elif isinstance(mark, Bars):
+        left, right = frame.x(mark.x - mark.width / 2), frame.x(mark.x + mark.width / 2)
+        sides = np.column_stack(
+            [left, np.full(len(left), frame.y(mark.base)), right, frame.y(mark.base + mark.y)]
+        )
+        yield _area(mark, [_corners(Box(*bar)) for bar in sides if np.isfinite(bar).all()])
+    else:
+        x, y = frame.x(mark.x), frame.y(mark.y)
+        if mark.x_interval:
+            low, high = map(frame.x, mark.x_interval)
+            yield _segments(low, y, high, y, series.colour, 0.7 * weight)
+        if mark.y_interval:
+            low, high = map(frame.y, mark.y_interval)
+            yield _segments(x, low, x, high, series.colour, 0.7 * weight)
+        yield _symbols(mark, x, y, weight)
+
+
+def _sample(mark: Mark, words: Words, weight: float) -> Iterator[Artist]:
+    """The picture of `mark` beside the first line of its legend entry."""
+    size = words.size
+    left, y = words.x - INDENT * size, words.y + (words.depth - LINE_HEIGHT * size) / 2
+    box = Box(left, y - size / 3, left + SAMPLE * size, y + size / 3)
+    if isinstance(mark, Band | Bars):
+        yield _area(mark, [_corners(box)])
+    elif isinstance(mark, Points):
+        yield _symbols(mark, [(box.left + box.right) / 2], [y], weight)
+    elif isinstance(mark, Line | Rule):
+        yield _line(mark.series, [box.left, box.right], [y, y], weight)
+
+
+def _line(series: Series, x: Any, y: Any, weight: float) -> Line2D:
+    width = weight * (0.6 if series.thin else 1.2)
+    style = DASHES[series.stroke]
+    return Line2D(x, y, color=series.colour, linewidth=width, linestyle=style, solid_capstyle="butt")
+
+
+def _segments(x0: Any, y0: Any, x1: Any, y1: Any, colour: str, width: float) -> Line2D:
+    gaps = np.full(len(x0), np.nan)
+    x, y = np.column_stack([x0, x1, gaps]).ravel(), np.column_stack([y0, y1, gaps]).ravel()
+    return Line2D(x, y, color=colour, linewidth=width)
+
+
+def _symbols(mark: Points, x: Any, y: Any, weight: float) -> Line2D:
+    marker, size = SYMBOLS[mark.symbol]
+    if marker == "o" and mark.series.colour in INKS:
+        marker = INK_MARKERS[STROKES.index(mark.series.stroke)]
+    return Line2D(
+        x,
+        y,
+        linestyle="none",
+        color=mark.series.colour,
+        alpha=0.6 if mark.symbol == "dot" else 1,
+        marker=marker,
+        markersize=size * weight,
+        markeredgewidth=0.7 * weight if mark.symbol == "tick" else 0,
+    )
+
+
+def _area(mark: Band | Bars, outlines: list[Any]) -> PolyCollection:
+    series = mark.series
+    shade = INK_SHADES[STROKES.index(series.stroke)] if series.colour in INKS else 0.65
+    return _patches(outlines, series.colour, 0.16 if isinstance(mark, Band) else shade)
+
+
+def _patches(outlines: list[Any], colour: str, alpha: float) -> PolyCollection:
+    return PolyCollection(outlines, facecolors=colour, alpha=alpha, linewidths=0)
+
+
+def _corners(box: Box) -> list[tuple[float, float]]:
+    return [(box.left, box.bottom), (box.right, box.bottom), (box.right, box.top), (box.left, box.top)]
+
+
+def _text(words: Words, families: list[str]) -> Iterator[Text]:
+    for index, line in enumerate(words.lines):
+        # Capitals look centred when the baseline is 0.35 of the font size below the middle.
+        drop = ((index - (len(words.lines) - 1) / 2) * LINE_HEIGHT + 0.35) * words.size
+        at = words.moved(drop, 0) if words.turned else words.moved(0, -drop)
+        yield Text(
+            at.x,
+            at.y,
+            line,
+            color="black",
+            fontproperties=FontProperties(family=families, size=words.size),
+            horizontalalignment=words.align,
+            verticalalignment="baseline",
+            rotation=90 * words.turned,
+            rotation_mode="anchor",
+            parse_math=False,
+        )

@@ -1,0 +1,103 @@
+"""The parts of a figure's page, in points from its lower left corner."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from aucuba_engine.export.typeset import LINE_HEIGHT, text_width
+from aucuba_engine.report.plot import Plot
+
+Align = Literal["left", "center", "right"]
+_SHARE_BEFORE: dict[Align, float] = {"left": 0, "center": 0.5, "right": 1}
+
+
+class Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    def grown(self, x: float, y: float = 0) -> "Box":
+        return Box(self.left - x, self.bottom - y, self.right + x, self.top + y)
+
+    def overlaps(self, other: "Box") -> bool:
+        beside = self.right <= other.left or other.right <= self.left
+        return not (beside or self.top <= other.bottom or other.top <= self.bottom)
+
+    def holds(self, x: Any, y: Any) -> Any:
+        return (self.left <= x) & (x <= self.right) & (self.bottom <= y) & (y <= self.top)
+
+
+def joined(boxes: list[Box]) -> Box:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return Box(min(lefts), min(bottoms), max(rights), max(tops))
+
+
+@dataclass(frozen=True)
+class Words:
+    """Lines of text, aligned on (x, y) along their length and centred on it across.
+
+    `turned` text reads upwards.
+    """
+
+    lines: list[str]
+    x: float
+    y: float
+    size: float
+    align: Align = "center"
+    turned: bool = False
+
+    @property
+    def length(self) -> float:
+        return text_width("\n".join(self.lines), self.size)
+
+    @property
+    def depth(self) -> float:
+        return len(self.lines) * LINE_HEIGHT * self.size
+
+    @property
+    def box(self) -> Box:
+        """What the letters cover: less than the lines' depth, which includes the space between them."""
+        length, half = self.length, self.depth / 2 - self.size / 8
+        start = -length * _SHARE_BEFORE[self.align]
+        if self.turned:
+            return Box(self.x - half, self.y + start, self.x + half, self.y + start + length)
+        return Box(self.x + start, self.y - half, self.x + start + length, self.y + half)
+
+    def moved(self, x: float, y: float) -> "Words":
+        return replace(self, x=self.x + x, y=self.y + y)
+
+    def kept_in(self, room: Box) -> "Words":
+        box = self.box
+        return self.moved(
+            max(room.left - box.left, 0) + min(room.right - box.right, 0),
+            max(room.bottom - box.bottom, 0) + min(room.top - box.top, 0),
+        )
+
+
+def any_overlap(words: list[Words], gap: float = 0) -> bool:
+    boxes = [text.box.grown(gap / 2) for text in words]
+    return any(box.overlaps(other) for index, box in enumerate(boxes) for other in boxes[:index])
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The part of the page that holds the data, and where a value falls on it."""
+
+    plot: Plot
+    box: Box
+
+    def x(self, value: Any) -> Any:
+        low, high = self.plot.x.limits
+        return self.box.left + (value - low) / (high - low) * self.box.width
+
+    def y(self, value: Any) -> Any:
+        low, high = self.plot.y.limits
+        return self.box.bottom + (value - low) / (high - low) * self.box.height

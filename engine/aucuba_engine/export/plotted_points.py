@@ -1,0 +1,75 @@
+"""What a plot draws, as a table from which another program can redraw it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.report.message import Language, Message, say
+from aucuba_engine.report.plot import GUIDE, Axis, Band, Bars, Line, Mark, Plot, Points, drawable
+from aucuba_engine.report.styling import legend_text
+from aucuba_engine.report.table import Field, Table
+
+MOST_POINTS = 5000
+_KINDS = {Line: Message("Line"), Band: Message("Band"), Points: Message("Points"), Bars: Message("Bars")}
+
+
+def plotted_points(plot: Plot, language: Language) -> Table | None:
+    marks = [
+        m for m in plot.marks if isinstance(m, Line | Band | Points | Bars) and m.series != GUIDE and len(m.x)
+    ]
+    if not marks:
+        return None
+    fields = {
+        "series": Field("series", Message("Series"), "text"),
+        "kind": Field("kind", Message("Drawn as"), "text"),
+        "x": _field("x", plot.x, language),
+        "y": _field("y", plot.y, language),
+    }
+    rows = []
+    for mark in marks:
+        kept = drawable(mark.x, mark.low if isinstance(mark, Band) else mark.y, most=MOST_POINTS)
+        row = {key: _with_gaps(np.asarray(values, float)[kept]) for key, values in _coordinates(mark)}
+        if isinstance(mark, Line | Points) and mark.readout:
+            key = "readout " + say(mark.readout.title)
+            fields[key] = Field(key, mark.readout.title, mark.readout.style)
+            row[key] = _with_gaps(np.asarray(mark.readout.values, float)[kept])
+        rows.append({"series": legend_text(mark.series, language), "kind": _KINDS[type(mark)], **row})
+    thinned = Message("A series of more than {most} points is thinned along its length.", most=MOST_POINTS)
+    notes = [thinned] if any(len(mark.x) > MOST_POINTS for mark in marks) else []
+    title = Message("Plotted points: {caption}", caption=plot.caption)
+    return Table.of(plot.key, title, fields.values(), rows, notes, listing=True)
+
+
+def _field(key: str, axis: Axis, language: Language) -> Field:
+    """Where ticks are named, as on a log scale, a coordinate is only a place along the axis."""
+    title = say(axis.title, language) or key
+    if axis.ticks and not all(_names_itself(at, say(text)) for at, text in axis.ticks):
+        return Field(key, Message("{title} (position on the axis)", title=title), "significant")
+    fine = axis.style in ("figure", "percent") and abs(axis.limits[1] - axis.limits[0]) > 0.05
+    return Field(key, title, axis.style if fine else "significant")
+
+
+def _names_itself(at: float, label: str) -> bool:
+    return label.replace(",", "") in (f"{at:g}", f"{at:.1f}", f"{at:.2f}", f"{at:.0%}")
+
+
+def _coordinates(mark: Mark) -> Iterator[tuple[str, Any]]:
+    if isinstance(mark, Band):
+        yield from {
+            "x": mark.x,
+            "y": np.full(len(mark.x), np.nan),
+            "y_low": mark.low,
+            "y_high": mark.high,
+        }.items()
+    elif isinstance(mark, Line | Points | Bars):
+        yield from {"x": mark.x, "y": mark.y}.items()
+    if isinstance(mark, Points):
+        yield from zip(("x_low", "x_high"), mark.x_interval or (), strict=False)
+        yield from zip(("y_low", "y_high"), mark.y_interval or (), strict=False)
+
+
+def _with_gaps(values: np.ndarray) -> np.ndarray:
+    """A gap in a curve is an empty cell, which a spreadsheet's chart also leaves as a gap."""
+    finite = np.isfinite(values)
+    return values if finite.all() else np.where(finite, values, np.array(None))

@@ -1,0 +1,149 @@
+"""The Word report: Methods, Results with tables and figures, references and reporting checklists."""
+
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from docx.document import Document
+from docx.shared import Emu, Mm
+
+from aucuba_engine.export.checklists import checklists
+from aucuba_engine.export.figure import render_figure
+from aucuba_engine.export.progress import Progress, stepper
+from aucuba_engine.export.text import is_japanese, printable
+from aucuba_engine.export.word_tables import table_parts
+from aucuba_engine.export.word_template import TALLEST_PICTURE, TEXT_WIDTH, new_document
+from aucuba_engine.plan import Figures
+from aucuba_engine.report.message import Language, Message, Text, paragraph, say
+from aucuba_engine.report.notice import Notice, Severity
+from aucuba_engine.report.plot import Plot
+from aucuba_engine.report.references import REFERENCES
+from aucuba_engine.report.report import Method, Report, Results
+from aucuba_engine.report.table import Table
+from aucuba_engine.report.table_text import TableText
+from aucuba_engine.saving import replacing
+
+PICTURE_DPI = 300
+LONGEST_TABLE = 200
+
+
+def write_document(results: Sequence[Results], path: Path, language: Language, progress: Progress) -> None:
+    reports = [report for each in results for report in (each.data, *each.reports)]
+    step = stepper(progress, sum(len(report.tables) + len(report.plots) for report in reports) + 1)
+    title = say(Message("Statistical report"), language)
+    document = new_document(title, is_japanese(repr([(each.name, each.plan) for each in results]), language))
+    writer = _Writer(document, language, step)
+    writer.add(title, "Title")
+    for each in results:
+        if len(results) > 1:
+            writer.add(each.name, "Heading 1")
+        writer.add_plan(each, level=2 if len(results) > 1 else 1)
+    writer.add_ending(results)
+    with replacing(path) as file:
+        document.save(file)
+        # The last chance to cancel comes before the old file is replaced.
+        step()
+
+
+@dataclass
+class _Writer:
+    document: Document
+    language: Language
+    step: Callable[[], None]
+    tables: int = 0
+    figures: int = 0
+    # Each reference's number, in the order first cited.
+    cited: dict[str, int] = field(default_factory=dict)
+
+    def add(self, text: Text, style: str = "Normal") -> None:
+        if words := printable(say(text, self.language)):
+            self.document.add_paragraph(words, style)
+
+    def add_plan(self, results: Results, level: int) -> None:
+        reports = (results.data, *results.reports)
+        self.add(Message("Methods"), f"Heading {level}")
+        told: list[Method] = []
+        for report in reports:
+            self.add(
+                paragraph((self._with_citations(m) for m in report.methods if m not in told), self.language)
+            )
+            told += report.methods
+        self.add(Message("Results"), f"Heading {level}")
+        cautioned: list[Notice] = []
+        for report in reports:
+            self.add(report.title, f"Heading {level + 1}")
+            self._add_report(report, results.plan.figures, cautioned)
+
+    def add_ending(self, results: Sequence[Results]) -> None:
+        lists = [(each.name, key, table) for each in results for key, table in checklists(each)]
+        marks = {key: self._cite([key]) for _, key, _ in lists}
+        if self.cited:
+            self.add(Message("References"), "Heading 1")
+        for key, number in self.cited.items():
+            self.add(f"{number}.\t{REFERENCES[key]}", "Reference")
+        if lists:
+            self.add(Message("Reporting checklists"), "Heading 1")
+            self.add(
+                Message("Items are shortened here. Check the paper against each guideline's full wording.")
+            )
+        for name, key, table in lists:
+            title = f"{say(table.title, self.language)} {marks[key]}"
+            self._add_table(table, f"{name}: {title}" if len(results) > 1 else title)
+
+    def _add_report(self, report: Report, figures: Figures, cautioned: list[Notice]) -> None:
+        for section in report.sections.values():
+            self.add(paragraph(section.summary, self.language))
+            for notice in section.notices:
+                if notice.severity >= Severity.CAUTION and notice not in cautioned:
+                    self.add(Message("Caution: {text}", text=notice.text), "Caution")
+                    cautioned.append(notice)
+            for table in section.tables:
+                if not table.listing and len(table) and table.fields:
+                    self.tables += 1
+                    self._add_table(
+                        table, Message("Table {number}. {title}", number=self.tables, title=table.title)
+                    )
+                self.step()
+            for plot in section.plots:
+                self._add_figure(plot, figures)
+                self.step()
+
+    def _add_table(self, table: Table, caption: Text) -> None:
+        if len(table) > LONGEST_TABLE:
+            cut = Message(
+                "Only the first {kept} rows of {total} are shown. The Excel export has them all.",
+                kept=LONGEST_TABLE,
+                total=len(table),
+            )
+            columns = {key: cells[:LONGEST_TABLE] for key, cells in table.columns.items()}
+            table = replace(table, columns=columns, footnotes=(cut, *table.footnotes))
+        for index, part in enumerate(table_parts(table, self.language, TEXT_WIDTH.pt)):
+            text = Message("{caption} (continued)", caption=caption) if index else caption
+            self.document.add_paragraph(printable(say(text, self.language)), "Caption")._p.addnext(part)
+        # Even when empty, this keeps the next paragraph off the table.
+        self.document.add_paragraph(
+            printable("\n".join(TableText(table, self.language).footnotes)), "Table Note"
+        )
+
+    def _add_figure(self, plot: Plot, figures: Figures) -> None:
+        self.figures += 1
+        png = render_figure(plot, figures, "png", self.language, PICTURE_DPI)
+        scale = min(1, TEXT_WIDTH / Mm(figures.width_mm), TALLEST_PICTURE / Mm(figures.height_mm))
+        run = self.document.add_paragraph(style="Figure").add_run()
+        picture = run.add_picture(io.BytesIO(png), Emu(round(scale * Mm(figures.width_mm))))
+        picture._inline.docPr.set("descr", printable(say(plot.caption, self.language)))
+        self.add(
+            Message("Figure {number}. {title}", number=self.figures, title=plot.caption), "Figure Caption"
+        )
+
+    def _with_citations(self, method: Method) -> str:
+        sentence = say(method.text, self.language)
+        if not method.cites:
+            return sentence
+        return re.sub(r"[.。]?\Z", rf" {self._cite(method.cites)}\g<0>", sentence, count=1)
+
+    def _cite(self, keys: Sequence[str]) -> str:
+        numbers = sorted({self.cited.setdefault(key, len(self.cited) + 1) for key in keys})
+        return f"[{','.join(map(str, numbers))}]"

@@ -1,0 +1,149 @@
+"""Three-line tables that fit the page: on one line a cell if they can, else stacked, turned or split."""
+
+import re
+from dataclasses import dataclass, replace
+from xml.sax.saxutils import escape
+
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.oxml.xmlchemy import BaseOxmlElement
+
+from aucuba_engine.export.grid import Grid
+from aucuba_engine.export.typeset import pieces, text_width
+from aucuba_engine.report.message import Language
+from aucuba_engine.report.table import Table
+
+# Lengths are in points. Words wrap in a column wider than `WRAP_AT`.
+FONT_SIZE, PADDING, WRAP_AT = 8.5, 3.5, 85
+BOLD_WIDENING = 1.1
+# A table of up to this many rows stays on one page.
+UNBROKEN_ROWS = 30
+CELL_STYLE = "TableText"
+
+
+@dataclass(frozen=True)
+class _Column:
+    title: str
+    cells: list[str]
+    wordy: bool
+
+    @property
+    def least(self) -> float:
+        """The width that keeps each figure whole on its line, and each word of a sane length."""
+        title = BOLD_WIDENING * max(_longest_piece(self.title), min(_width(self.title) / 3, WRAP_AT))
+        body = max(
+            (
+                _width(cell)
+                if not self.wordy and len(cell) < 45
+                else max(_longest_piece(cell), min(_width(cell), WRAP_AT))
+                for cell in self.cells
+            ),
+            default=0,
+        )
+        return max(title, body) + 2 * PADDING + 1
+
+    @property
+    def wanted(self) -> float:
+        return max([BOLD_WIDENING * _width(self.title), *map(_width, self.cells)]) + 2 * PADDING + 1
+
+    def stacked(self) -> "_Column":
+        """With each interval under its value."""
+        cells = [re.sub(r"(?<=[\d%]) ?(?=[(（].{5})", "\n", cell, count=1) for cell in self.cells]
+        return self if self.wordy else replace(self, cells=cells)
+
+
+def table_parts(table: Table, language: Language, room: float) -> list[BaseOxmlElement]:
+    """One Word table, or several that share out the columns and each repeat the rows' labels."""
+    given = _columns(table, language)
+    turned = _columns(replace(table, upright=not table.upright), language)
+    shapes = [given, turned] if table.upright or len(table) <= 8 else [given]
+    for columns in (form for shape in shapes for form in (shape, [column.stacked() for column in shape])):
+        if sum(column.least for column in columns) <= room:
+            return [_table(columns, room)]
+    return [_table(part, room) for part in _split([column.stacked() for column in given], room)]
+
+
+def _columns(table: Table, language: Language) -> list[_Column]:
+    grid = Grid.of(table, language)
+    return [
+        _Column(title, [row[i] for row in grid.rows], grid.wordy[i]) for i, title in enumerate(grid.header)
+    ]
+
+
+def _split(columns: list[_Column], room: float) -> list[list[_Column]]:
+    # The labels are the leading columns of words, and as many more as it takes to tell the rows apart.
+    count = 1
+    while count < len(columns) - 1 and sum(column.least for column in columns[: count + 1]) < 0.6 * room:
+        labels = list(zip(*(column.cells for column in columns[:count]), strict=True))
+        if len(set(labels)) == len(labels) and not columns[count].wordy:
+            break
+        count += 1
+    free = room - sum(column.least for column in columns[:count])
+    rest = [(column, column.least) for column in columns[count:]]
+
+    def packed(limit: float) -> list[list[_Column]]:
+        parts: list[list[_Column]] = []
+        used = float("inf")
+        for column, width in rest:
+            if used + width > limit:
+                parts.append(columns[:count])
+                used = 0
+            parts[-1].append(column)
+            used += width
+        return parts
+
+    # The tightest limit that needs no more parts leaves them about equally wide.
+    options = [packed(free * share / 10) for share in range(5, 11)]
+    return min(options, key=len)
+
+
+def _table(columns: list[_Column], room: float) -> BaseOxmlElement:
+    widths = [round(20 * width) for width in _widths(columns, room)]
+    rows = [[column.title for column in columns], *zip(*(column.cells for column in columns), strict=True)]
+
+    def cell(row: int, index: int) -> str:
+        header = row == 0
+        rule = f'<w:tcBorders>{_rule("bottom", 4)}</w:tcBorders><w:vAlign w:val="bottom"/>' if header else ""
+        keep = "<w:keepNext/>" if len(rows) <= UNBROKEN_ROWS or row in (0, 1, len(rows) - 1) else ""
+        align = "left" if columns[index].wordy else "center"
+        lines = (f'<w:t xml:space="preserve">{escape(line)}</w:t>' for line in rows[row][index].split("\n"))
+        return (
+            f'<w:tc><w:tcPr><w:tcW w:w="{widths[index]}" w:type="dxa"/>{rule}</w:tcPr>'
+            f'<w:p><w:pPr><w:pStyle w:val="{CELL_STYLE}"/>{keep}<w:jc w:val="{align}"/></w:pPr>'
+            f"<w:r>{'<w:rPr><w:b/></w:rPr>' if header else ''}{'<w:br/>'.join(lines)}</w:r></w:p></w:tc>"
+        )
+
+    body = "".join(
+        f"<w:tr><w:trPr><w:cantSplit/>{'' if row else '<w:tblHeader/>'}</w:trPr>"
+        f"{''.join(cell(row, index) for index in range(len(columns)))}</w:tr>"
+        for row in range(len(rows))
+    )
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    padding = "".join(f'<w:{side} w:w="{round(20 * PADDING)}" w:type="dxa"/>' for side in ("left", "right"))
+    return parse_xml(
+        f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
+        f"<w:tblBorders>{_rule('top', 8)}{_rule('bottom', 8)}</w:tblBorders>"
+        f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{padding}</w:tblCellMar></w:tblPr>'
+        f"<w:tblGrid>{grid}</w:tblGrid>{body}</w:tbl>"
+    )
+
+
+def _widths(columns: list[_Column], room: float) -> list[float]:
+    """Spare room goes first to the columns that would wrap, then to all in proportion."""
+    least = [column.least for column in columns]
+    wishes = [max(min(column.wanted, room) - width, 0) for column, width in zip(columns, least, strict=True)]
+    granted = min(max(room - sum(least), 0) / (sum(wishes) or 1), 1)
+    widths = [width + granted * wish for width, wish in zip(least, wishes, strict=True)]
+    return [width * room / sum(widths) for width in widths]
+
+
+def _rule(side: str, eighths: int) -> str:
+    return f'<w:{side} w:val="single" w:sz="{eighths}" w:space="0" w:color="000000"/>'
+
+
+def _width(text: str) -> float:
+    return text_width(text, FONT_SIZE)
+
+
+def _longest_piece(text: str) -> float:
+    return min(max((_width(piece.strip()) for piece in pieces(text)), default=0), 1.3 * WRAP_AT)

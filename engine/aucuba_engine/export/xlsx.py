@@ -1,0 +1,211 @@
+"""Worksheets filled from the top. openpyxl writes everything but the rows.
+
+The rows are written here because openpyxl is many times slower at them, passes them through a temporary
+file, and takes text that starts with "=" for a formula.
+"""
+
+import io
+import math
+import re
+import zipfile
+from collections.abc import Iterable, Sequence
+from typing import IO, Literal, NamedTuple
+from xml.sax.saxutils import escape
+
+from openpyxl import Workbook
+from openpyxl.cell import Cell as StyleHolder
+from openpyxl.drawing.image import Image
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, OneCellAnchor
+from openpyxl.drawing.xdr import XDRPositiveSize2D
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.hyperlink import Hyperlink
+from openpyxl.worksheet.page import PageMargins
+from openpyxl.worksheet.properties import PageSetupProperties
+
+from aucuba_engine.export.text import is_wide, printable, unused_name
+
+# A cell's XML after its address, or "" for none.
+Cell = str
+LONGEST_TEXT = 32_767
+# Widths are in Excel's unit, the width of a digit; heights are in points.
+NARROWEST, WIDEST, PROSE_WIDTH, PAGE_WIDTH = 9, 44, 100, 175
+FONT_SIZE, LINE, TALLEST_ROW = 11, 15, 409
+EMU_PER_POINT = 12_700
+
+
+class Look(NamedTuple):
+    number_format: str = "General"
+    align: Literal["left", "right"] = "left"
+    bold: bool = False
+    size: int = FONT_SIZE
+    colour: str = "000000"
+    header: bool = False
+
+
+def text_length(text: str) -> float:
+    """About how many digits wide the longest line of `text` is."""
+    return max(
+        sum(2.1 if is_wide(c) else 1.25 if c.isupper() else 1 for c in line) for line in text.split("\n")
+    )
+
+
+class Sheet:
+    def __init__(self, book: "Book", name: str) -> None:
+        self.book = book
+        self.name = name
+        self.worksheet = book.workbook.create_sheet(name)
+        self._rows: list[str] = []
+        self._widths: dict[int, float] = {}
+        # These wait for the columns' final widths: rows whose text may wrap, and lines across the sheet.
+        self._wrapped: dict[int, Sequence[str]] = {}
+        self._prose: dict[int, tuple[str, Look]] = {}
+        self._pictures: dict[int, float] = {}
+
+    @property
+    def row_count(self) -> int:
+        return len(self._rows)
+
+    def add_rows(self, rows: Iterable[Sequence[Cell]], width: int) -> None:
+        starts = [f'<c r="{get_column_letter(column + 1)}' for column in range(width)]
+        for row in rows:
+            number = f'{len(self._rows) + 1}"'
+            cells = [f"{start}{number}{cell}" for start, cell in zip(starts, row, strict=True) if cell]
+            self._rows.append("".join(cells))
+
+    def add_header(self, titles: Sequence[str], looks: Sequence[Look], *, frozen: bool) -> None:
+        self.add_rows([list(map(self.book.text, titles, looks))], len(titles))
+        self._wrapped[len(self._rows)] = titles
+        if frozen:
+            self.worksheet.freeze_panes = f"A{len(self._rows) + 1}"
+            self.worksheet.print_title_rows = f"{len(self._rows)}:{len(self._rows)}"
+
+    def add_line(self, text: str, look: Look, link: "Sheet | None" = None) -> None:
+        """Text that runs across the columns."""
+        self.add_rows([[self.book.text(text, look)]], 1)
+        self._prose[len(self._rows)] = (text, look)
+        if link:
+            place = "'" + link.name.replace("'", "''") + "'!A1"
+            self.worksheet._hyperlinks.append(Hyperlink(f"A{len(self._rows)}", place))
+
+    def add_gap(self) -> None:
+        if self._rows and self._rows[-1]:
+            self._rows.append("")
+
+    def add_picture(self, png: bytes, width: float, height: float, caption: str, look: Look) -> None:
+        """The picture lies under its caption in one tall row, so that no page break cuts it."""
+        above = LINE * math.ceil(text_length(caption) / (0.8 * PROSE_WIDTH)) + 4
+        scale = min(1, (TALLEST_ROW - 2 * LINE - above) / height, 5 * PROSE_WIDTH / width)
+        corner = AnchorMarker(row=len(self._rows), rowOff=above * EMU_PER_POINT)
+        extent = XDRPositiveSize2D(*(round(side * scale * EMU_PER_POINT) for side in (width, height)))
+        picture = Image(io.BytesIO(png))
+        picture.anchor = OneCellAnchor(corner, extent)
+        self.worksheet.add_image(picture)
+        self.add_line(caption, look)
+        self._pictures[len(self._rows)] = above + height * scale + 4
+
+    def widen(self, column: int, length: float) -> None:
+        self._widths[column] = min(max(self._widths.get(column, NARROWEST), length + 2), WIDEST)
+
+    def finish(self) -> dict[int, float]:
+        """Set the columns and the printed page, and return the heights of the rows that need one."""
+        sheet = self.worksheet
+        widths = [self._widths.get(column, NARROWEST) for column in range(max(self._widths, default=0) + 1)]
+        while sum(widths) < PROSE_WIDTH:
+            widths.append(NARROWEST)
+        for column, width in enumerate(widths, 1):
+            sheet.column_dimensions[get_column_letter(column)].width = width
+        span = next(count for count in range(len(widths) + 1) if sum(widths[:count]) >= PROSE_WIDTH)
+        heights: dict[int, float] = {}
+        for number, (text, look) in self._prose.items():
+            sheet.merged_cells.add(f"A{number}:{get_column_letter(span)}{number}")
+            scale = look.size / FONT_SIZE
+            heights[number] = LINE * scale * _lines(text, sum(widths[:span]) / scale) + 2
+        for number, texts in self._wrapped.items():
+            heights[number] = LINE * max(map(_lines, texts, (0.9 * (width - 1) for width in widths))) + 2
+        sheet.sheet_view.showGridLines = False
+        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        sheet.page_setup.paperSize = sheet.PAPERSIZE_A4
+        sheet.page_setup.orientation = "landscape" if sum(widths) > 1.3 * PROSE_WIDTH else "portrait"
+        sheet.page_setup.fitToWidth = math.ceil(sum(widths) / PAGE_WIDTH)
+        sheet.page_setup.fitToHeight = 0
+        sheet.page_margins = PageMargins(0.5, 0.5, 0.6, 0.7, 0.3, 0.3)
+        if sheet.oddFooter:
+            sheet.oddFooter.center.text = "&A  &P / &N"
+        return heights | self._pictures
+
+    def write(self, file: IO[bytes], shell: str, heights: dict[int, float]) -> None:
+        """`shell` is openpyxl's XML for this sheet, which has no rows."""
+        before, after = re.split(r"<sheetData ?/>|<sheetData></sheetData>", shell)
+        file.write(f"{re.sub('<dimension [^>]*>', self._dimension(), before)}<sheetData>".encode())
+        sized = {n: f' ht="{min(height, TALLEST_ROW):.1f}" customHeight="1"' for n, height in heights.items()}
+        for start in range(0, len(self._rows), 2000):
+            rows = enumerate(self._rows[start : start + 2000], start + 1)
+            file.write("".join(f'<row r="{n}"{sized.get(n, "")}>{cells}</row>' for n, cells in rows).encode())
+        file.write(f"</sheetData>{after}".encode())
+
+    def _dimension(self) -> str:
+        last = get_column_letter(max(self._widths, default=0) + 1)
+        return f'<dimension ref="A1:{last}{max(len(self._rows), 1)}"/>'
+
+
+class Book:
+    def __init__(self) -> None:
+        self.workbook = Workbook()
+        self.workbook.remove(self.workbook.worksheets[0])
+        self.workbook.properties.creator = "Aucuba"
+        self._sheets: list[Sheet] = []
+        # Excel keeps this name for itself.
+        self._names = {"history", ""}
+        self._styles: dict[Look, int] = {}
+
+    def add_sheet(self, wanted: str) -> Sheet:
+        allowed = " ".join(re.sub(r"[\[\]:*?/\\：？＊／＼［］]|[^\0-\uffff]", " ", printable(wanted)).split())
+        self._sheets.append(Sheet(self, unused_name(allowed, self._names, 31)))
+        return self._sheets[-1]
+
+    def text(self, text: str, look: Look) -> Cell:
+        # Excel reads "_x0041_" as "A" unless its first underscore is itself written that way.
+        literal = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", escape(printable(text)[:LONGEST_TEXT]))
+        # The text format keeps "=1+1" from turning into a formula when someone edits the cell.
+        style = self._style(look._replace(number_format="@") if len(text) < 255 else look)
+        return f' s="{style}" t="inlineStr"><is><t xml:space="preserve">{literal}</t></is></c>'
+
+    def numbers(self, values: Iterable[float], look: Look) -> list[Cell]:
+        start = f' s="{self._style(look)}"><v>'
+        return [f"{start}{value!r}</v></c>" for value in values]
+
+    def save(self, file: IO[bytes]) -> None:
+        parts = {
+            f"xl/worksheets/sheet{n}.xml": (sheet, sheet.finish()) for n, sheet in enumerate(self._sheets, 1)
+        }
+        shell = io.BytesIO()
+        self.workbook.save(shell)
+        with (
+            zipfile.ZipFile(shell) as source,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target,
+        ):
+            for name in source.namelist():
+                if name in parts:
+                    sheet, heights = parts[name]
+                    with target.open(name, "w") as part:
+                        sheet.write(part, source.read(name).decode(), heights)
+                else:
+                    target.writestr(name, source.read(name))
+
+    def _style(self, look: Look) -> int:
+        if look not in self._styles:
+            holder = StyleHolder(self.workbook.worksheets[0], 1, 1)
+            holder.number_format = look.number_format
+            holder.font = Font("Calibri", look.size, look.bold, color=look.colour)
+            wraps = look.header or look.align == "left"
+            holder.alignment = Alignment(look.align, "bottom" if look.header else "top", wrap_text=wraps)
+            if look.header:
+                holder.border = Border(top=Side("thin"), bottom=Side("thin"))
+                holder.fill = PatternFill("solid", "EEF2F5")
+            self._styles[look] = holder.style_id
+        return self._styles[look]
+
+
+def _lines(text: str, width: float) -> int:
+    return sum(max(math.ceil(text_length(line) / width), 1) for line in text.split("\n"))

@@ -1,0 +1,133 @@
+"""The sources that the methods cite, in Vancouver style."""
+
+REFERENCES: dict[str, str] = {
+    "aalen1978": (
+        "Aalen O. Nonparametric estimation of partial transition probabilities in multiple decrement models."
+        " Ann Stat. 1978;6:534-45."
+    ),
+    "benjamini1995": (
+        "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful approach to"
+        " multiple testing. J R Stat Soc Series B. 1995;57:289-300."
+    ),
+    "blanche2013": (
+        "Blanche P, Dartigues JF, Jacqmin-Gadda H. Estimating and comparing time-dependent areas under "
+        "receiver operating characteristic curves for censored event times with competing risks. Stat Med. "
+        "2013;32:5381-97."
+    ),
+    "cleveland1979": (
+        "Cleveland WS. Robust locally weighted regression and smoothing scatterplots. J Am Stat Assoc. "
+        "1979;74:829-36."
+    ),
+    "cox1972": "Cox DR. Regression models and life-tables. J R Stat Soc Series B. 1972;34:187-220.",
+    "delong1988": (
+        "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
+        "operating characteristic curves: a nonparametric approach. Biometrics. 1988;44:837-45."
+    ),
+    "efron1977": (
+        "Efron B. The efficiency of Cox's likelihood function for censored data. J Am Stat Assoc. "
+        "1977;72:557-65."
+    ),
+    "firth1993": "Firth D. Bias reduction of maximum likelihood estimates. Biometrika. 1993;80:27-38.",
+    "graf1999": (
+        "Graf E, Schmoor C, Sauerbrei W, Schumacher M. Assessment and comparison of prognostic "
+        "classification schemes for survival data. Stat Med. 1999;18:2529-45."
+    ),
+    "grambsch1994": (
+        "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on weighted residuals. "
+        "Biometrika. 1994;81:515-26."
+    ),
+    "gray1988": (
+        "Gray RJ. A class of K-sample tests for comparing the cumulative incidence of a competing risk. Ann "
+        "Stat. 1988;16:1141-54."
+    ),
+    "harrell1996": (
+        "Harrell FE, Lee KL, Mark DB. Multivariable prognostic models: issues in developing models, "
+        "evaluating assumptions and adequacy, and measuring and reducing errors. Stat Med. 1996;15:361-87."
+    ),
+    "heagerty2000": (
+        "Heagerty PJ, Lumley T, Pepe MS. Time-dependent ROC curves for censored survival data and a "
+        "diagnostic marker. Biometrics. 2000;56:337-44."
+    ),
+    "holm1979": (
+        "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat. 1979;6:65-70."
+    ),
+    "hosmer1980": (
+        "Hosmer DW, Lemeshow S. Goodness of fit tests for the multiple logistic regression model. Commun "
+        "Stat Theory Methods. 1980;9:1043-69."
+    ),
+    "hothorn2003": (
+        "Hothorn T, Lausen B. On the exact distribution of maximally selected rank statistics. Comput Stat "
+        "Data Anal. 2003;43:121-37."
+    ),
+    "kaplan1958": (
+        "Kaplan EL, Meier P. Nonparametric estimation from incomplete observations. J Am Stat Assoc. "
+        "1958;53:457-81."
+    ),
+    "kerr2016": (
+        "Kerr KF, Brown MD, Zhu K, Janes H. Assessing the clinical impact of risk prediction models with "
+        "decision curves: guidance for correct interpretation and appropriate use. J Clin Oncol. "
+        "2016;34:2534-40."
+    ),
+    "lausen1992": "Lausen B, Schumacher M. Maximally selected rank statistics. Biometrics. 1992;48:73-85.",
+    "mcclish1989": "McClish DK. Analyzing a portion of the ROC curve. Med Decis Making. 1989;9:190-5.",
+    "mcnemar1947": (
+        "McNemar Q. Note on the sampling error of the difference between correlated proportions or "
+        "percentages. Psychometrika. 1947;12:153-7."
+    ),
+    "pencina2008": (
+        "Pencina MJ, D'Agostino RB Sr, D'Agostino RB Jr, Vasan RS. Evaluating the added predictive ability "
+        "of a new marker: from area under the ROC curve to reclassification and beyond. Stat Med. "
+        "2008;27:157-72."
+    ),
+    "pencina2011": (
+        "Pencina MJ, D'Agostino RB, Steyerberg EW. Extensions of net reclassification improvement "
+        "calculations to measure usefulness of new biomarkers. Stat Med. 2011;30:11-21."
+    ),
+    "remark2005": (
+        "McShane LM, Altman DG, Sauerbrei W, Taube SE, Gion M, Clark GM, et al. Reporting recommendations "
+        "for tumor marker prognostic studies (REMARK). J Natl Cancer Inst. 2005;97:1180-4."
+    ),
+    "simel1991": (
+        "Simel DL, Samsa GP, Matchar DB. Likelihood ratios with confidence: sample size estimation for "
+        "diagnostic test studies. J Clin Epidemiol. 1991;44:763-70."
+    ),
+    "spiegelhalter1986": (
+        "Spiegelhalter DJ. Probabilistic prediction in patient management and clinical trials. Stat Med. "
+        "1986;5:421-33."
+    ),
+    "stard2015": (
+        "Bossuyt PM, Reitsma JB, Bruns DE, Gatsonis CA, Glasziou PP, Irwig L, et al. STARD 2015: an updated "
+        "list of essential items for reporting diagnostic accuracy studies. BMJ. 2015;351:h5527."
+    ),
+    "tibshirani1996": (
+        "Tibshirani R. Regression shrinkage and selection via the lasso. J R Stat Soc Series B. "
+        "1996;58:267-88."
+    ),
+    "tripodai2024": (
+        "Collins GS, Moons KGM, Dhiman P, Riley RD, Beam AL, Van Calster B, et al. TRIPOD+AI statement: "
+        "updated guidance for reporting clinical prediction models that use regression or machine learning "
+        "methods. BMJ. 2024;385:e078378."
+    ),
+    "uno2011": (
+        "Uno H, Cai T, Pencina MJ, D'Agostino RB, Wei LJ. On the C-statistics for evaluating overall "
+        "adequacy of risk prediction procedures with censored survival data. Stat Med. 2011;30:1105-17."
+    ),
+    "vancalster2019": (
+        "Van Calster B, McLernon DJ, van Smeden M, Wynants L, Steyerberg EW. Calibration: the Achilles heel "
+        "of predictive analytics. BMC Med. 2019;17:230."
+    ),
+    "vickers2006": (
+        "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. Med"
+        " Decis Making. 2006;26:565-74."
+    ),
+    "vickers2008": (
+        "Vickers AJ, Cronin AM, Elkin EB, Gonen M. Extensions to decision curve analysis, a novel method for"
+        " evaluating diagnostic tests, prediction models and molecular markers. BMC Med Inform Decis Mak. "
+        "2008;8:53."
+    ),
+    "wilson1927": (
+        "Wilson EB. Probable inference, the law of succession, and statistical inference. J Am Stat Assoc. "
+        "1927;22:209-12."
+    ),
+    "youden1950": "Youden WJ. Index for rating diagnostic tests. Cancer. 1950;3:32-5.",
+}
