@@ -2,14 +2,49 @@
 
 from collections.abc import Collection
 
-from aucuba_engine.analyses.cutoffs import CUTOFFS
+from aucuba_engine.analyses.cutoffs import comparison, grey_zone, listing, optimal
 from aucuba_engine.analyses.data import data_report
-from aucuba_engine.analyses.roc import ROC
-from aucuba_engine.analyses.view import Analysis, View
+from aucuba_engine.analyses.roc import (
+    binned,
+    cohort_table,
+    curves,
+    other_curves,
+    partial,
+    screening,
+    subgroups,
+)
+from aucuba_engine.analyses.view import Analysis, View, binary
+from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady, Refusal, Severity
 from aucuba_engine.report.report import Report, Results, Section
 from aucuba_engine.study.study import Study
 
+ROC = Analysis(
+    "roc",
+    Message("ROC"),
+    (
+        View("roc_curves", Message("ROC curves"), curves.roc_curves, binary),
+        View("spread", Message("Values by outcome"), other_curves.values_by_outcome, binary),
+        View("partial_auc", Message("Partial AUC"), partial.partial_areas, binary),
+        View("subgroups", Message("AUC by subgroup"), subgroups.subgroups, binary),
+        View("precision_recall", Message("Precision-recall"), other_curves.precision_recall, binary),
+        View("ks", Message("Kolmogorov-Smirnov"), binned.kolmogorov_smirnov, binary),
+        View("gains", Message("Lorenz (gains)"), other_curves.gains, binary),
+        View("evidence", Message("Weight of evidence"), binned.weight_of_evidence, binary),
+        View("screening", Message("Screening"), screening.screening, binary),
+        View("cohort_table", Message("Cohort table"), cohort_table.cohort_table),
+    ),
+)
+CUTOFFS = Analysis(
+    "cutoffs",
+    Message("Cutoffs"),
+    (
+        View("cutoffs", Message("Cutoffs"), optimal.optimal_cutoffs, binary),
+        View("grey_zone", Message("Grey zone"), grey_zone.grey_zone, binary),
+        View("mcnemar", Message("Tests compared at their cutoffs"), comparison.compare_tests, binary),
+        View("all_cutoffs", Message("All cutoffs"), listing.all_cutoffs, binary),
+    ),
+)
 ANALYSES: tuple[Analysis, ...] = (ROC, CUTOFFS)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from aucuba_engine import __version__
-from aucuba_engine.analyses.fields import EVENTS, WHO, N
+from aucuba_engine.analyses.fields import EVENTS, MISSING, WHO, N
 from aucuba_engine.plan import Plan
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.report import Method, Report, Section
@@ -40,10 +40,9 @@ def data_report(study: Study) -> Report:
         {"setting": Message("Random seed"), "value": str(study.plan.seed)},
         *_changed("", msgspec.to_builtins(study.plan), msgspec.to_builtins(Plan())),
     ]
-    missing = Field("missing", Message("Missing"), "count")
     tables = (
         Table.of("rows", Message("Rows read, left out and analysed"), (STEP, ROWS), flow),
-        Table.of("patients", Message("Patients for each predictor"), (*WHO, N, EVENTS, missing), counts),
+        Table.of("patients", Message("Patients for each predictor"), (*WHO, N, EVENTS, MISSING), counts),
         Table.of("settings", Message("Settings"), (SETTING, VALUE), settings),
     )
     section = Section((cohort.banner,), (), tables, tuple(study.notices), tuple(_methods(study)))

@@ -82,3 +82,17 @@ NPV = Field(
     EMPTY_CELL,
 )
 YOUDEN = Field("youden", Message("Youden index"), help=Message("Sensitivity plus specificity, less one."))
+EVENT_RATE = Field(
+    "event_rate", Message("Event rate"), "percent", Message("The share of this group with the event.")
+)
+RANGE = Field("range", Message("Values"), "text")
+_LIKELIHOOD_RATIO = Message(
+    "Likelihood-ratio test: whether the larger model fits better than the smaller one inside it."
+)
+_AFTER_SELECTION = Message("No valid test exists after terms were selected from the data.")
+LIKELIHOOD_RATIO = (
+    Field("lr_chi2", Message("Likelihood-ratio χ²"), "ratio", _LIKELIHOOD_RATIO, _AFTER_SELECTION),
+    Field("lr_df", DF.title, "count", DF.help, _AFTER_SELECTION),
+    Field("lr_p", Message("Likelihood-ratio p"), "p", _LIKELIHOOD_RATIO, _AFTER_SELECTION),
+)
+MISSING = Field("missing", Message("Missing"), "count", Message("Patients with no value."))

@@ -20,6 +20,8 @@ class Fix:
     label: Text
     path: PlanPath
     value: object
+    # The view in which the result then shows, if it is another one.
+    view: str | None = None
 
 
 @dataclass(frozen=True)

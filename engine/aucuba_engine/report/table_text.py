@@ -79,8 +79,6 @@ class TableText:
     def _marks(self) -> dict[Message, str]:
         reasons: dict[Message, None] = {}
         for field in self.table.fields:
-            if field.style == "text":
-                continue
             for key in field.keys:
                 cells = self.table.columns.get(key, ())
                 if isinstance(cells, np.ndarray) and cells.dtype != object:

@@ -24,3 +24,11 @@ def mean_of_estimable(resampled: Floats) -> Floats:
     """The mean along the first axis, leaving out resamples that gave no figure."""
     usable = np.isfinite(resampled)
     return ratio(np.where(usable, resampled, 0).sum(axis=0), usable.sum(axis=0))
+
+
+def standard_deviation(resampled: Floats) -> Floats:
+    """Along the first axis, leaving out resamples that gave no figure."""
+    count = np.isfinite(resampled).sum(axis=0)
+    return np.sqrt(
+        mean_of_estimable((resampled - mean_of_estimable(resampled)) ** 2) * ratio(count, count - 1)
+    )

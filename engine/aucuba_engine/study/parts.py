@@ -79,7 +79,9 @@ def for_cases_only(cohort: Cohort, column: str) -> bool:
 
 
 def follow_up_unit(plan: Plan) -> TimeUnit | None:
-    return plan.outcome and ("days" if plan.outcome.start else plan.outcome.unit)
+    if plan.outcome is None:
+        return None
+    return "days" if plan.outcome.start is not None else plan.outcome.unit
 
 
 def time_scale(plan: Plan) -> float:

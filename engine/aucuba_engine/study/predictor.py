@@ -1,22 +1,20 @@
 """One idea of a predictor: a marker, a ready prediction or a model, as a score and as a risk."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import special
 
-from aucuba_engine.cohort import RULE_SIGNS, Cohort
+from aucuba_engine.cohort import Cohort
 from aucuba_engine.fitting.model import Model
 from aucuba_engine.plan import Plan, PredictorChoice
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice, Refusal
 from aucuba_engine.report.numbers import format_number
 from aucuba_engine.report.report import Method
-from aucuba_engine.report.table import Shown
 from aucuba_engine.stats.arrays import Bools, Floats
-from aucuba_engine.stats.cutoffs import printable
+from aucuba_engine.study.rules import rule_cells
 
 
 class Predictor:
@@ -83,26 +81,27 @@ class Predictor:
     def risk_methods(self) -> tuple[Method, ...]:
         return () if self.is_ready else self.model.methods
 
+    @property
+    def level_names(self) -> tuple[str, ...]:
+        """For a marker of ordered text, what its values 0, 1, 2 stand for."""
+        return self._column.levels.labels if self._column and self._column.kind == "text" else ()
+
+    @cached_property
+    def worded_scores(self) -> Floats:
+        """The scores that print as more than a number: levels of text, and results beyond a limit."""
+        if self._column is None:
+            return np.empty(0)
+        plain = self._column.numbers()[self._cohort.rows]
+        return np.unique(
+            self.score[self.complete & (bool(self.level_names) | (self.sign * self.score != plain))]
+        )
+
     def rule(self, cutoff: float, horizon: float | None = None) -> dict[str, Any]:
         """The cells `rule` and `cutoff` for a cutoff on the score, such that the printed rule is exact."""
-        sign = "<=" if self.sign < 0 else ">="
         score = self.score if horizon is None else self.score_at(horizon)
-        value = self.sign * cutoff + 0.0
-        rows = np.flatnonzero(score == cutoff)
-        if self._column is not None and len(rows):
-            plain = float(self._column.numbers()[self._cohort.rows[rows[0]]])
-            if self._column.kind == "text":
-                return {"rule": _sign(sign), "cutoff": self._column.levels.labels[int(plain)]}
-            if plain != value:
-                limit = ">" if value > plain else "<"
-                rule = (
-                    _sign(limit)
-                    if limit == sign[0]
-                    else Shown(f"{sign} {limit}", f"{RULE_SIGNS[sign]} {limit}")
-                )
-                return {"rule": rule, "cutoff": Shown(plain, format_number(plain, "exact"))}
-        short = self.sign * printable(cutoff, np.max(score, where=score < cutoff, initial=-np.inf))
-        return {"rule": _sign(sign), "cutoff": Shown(value, format_number(short, "exact"))}
+        return rule_cells(
+            self._column, self.sign, cutoff, np.max(score, where=score < cutoff, initial=-np.inf)
+        )
 
     def _given_risk(self) -> Floats:
         assert self._column is not None
@@ -123,12 +122,3 @@ class Predictor:
             raise Refusal(text, *percent, Fix(Message("Use it as a marker"), path, None))
         # Rounded, so that 7.0 percent meets the threshold 0.07.
         return np.round(given / 100, 15) if top == 100 else given
-
-
-def rule_text(cells: Mapping[str, Any]) -> str:
-    """The cells of `Predictor.rule` as they read in a sentence."""
-    return " ".join(str(getattr(cells[key], "text", cells[key])) for key in ("rule", "cutoff"))
-
-
-def _sign(rule: str) -> Shown:
-    return Shown(rule, RULE_SIGNS[rule])

@@ -83,6 +83,16 @@ class Study:
         return self.keep("parts", lambda: split(self.cohort, self.plan))
 
     @property
+    def compared(self) -> list[Predictor]:
+        """The predictors that are plotted and compared."""
+        return self.predictors[:MOST_COMPARED]
+
+    @property
+    def headline_part(self) -> Part:
+        """The part that sentences speak of: everyone, in the validation sample if there is one."""
+        return self.parts[bool(self.plan.validation)]
+
+    @property
     def horizons(self) -> list[Horizon]:
         return [horizon_at(typed, self.plan) for typed in sorted(set(self.plan.horizons))]
 
@@ -109,7 +119,7 @@ class Study:
 
     def slices(self, *, shared: bool = False) -> list[Slice]:
         """The usable slices of the first predictors: on their own rows, or on the rows that all have."""
-        compared = self.predictors[:MOST_COMPARED]
+        compared = self.compared
         every = (self.slice(p, part, compared if shared else ()) for part in self.parts for p in compared)
         if usable := [piece for piece in every if piece.usable]:
             return usable
@@ -125,7 +135,7 @@ class Study:
         pairs = (
             (self.slice(first, part, [second]), self.slice(second, part, [first]))
             for part in self.parts
-            for first, second in itertools.combinations(self.predictors[:MOST_COMPARED], 2)
+            for first, second in itertools.combinations(self.compared, 2)
         )
         return [pair for pair in pairs if pair[0].usable]
 

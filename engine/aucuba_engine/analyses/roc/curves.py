@@ -1,0 +1,150 @@
+"""The ROC tab's first view: curves, AUCs and the Youden cutoff."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.analyses import fields as f
+from aucuba_engine.analyses.cutoffs import choosing
+from aucuba_engine.analyses.cutoffs.choosing import YOUDEN_CRITERION, YOUDEN_METHOD
+from aucuba_engine.analyses.direction import direction_notices
+from aucuba_engine.analyses.grading import graded
+from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD, auc_optimism, corrected
+from aucuba_engine.analyses.panels import by_subgroup, headline, named, roc_line, roc_plot
+from aucuba_engine.analyses.roc.comparisons import comparisons
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Notice
+from aucuba_engine.report.plot import Band, Mark, Points, Readout
+from aucuba_engine.report.report import Method, Section
+from aucuba_engine.report.table import Dash, Field, Row, Table
+from aucuba_engine.stats import delong, summaries
+from aucuba_engine.stats.intervals import Estimate, percentile
+from aucuba_engine.study.slice import Slice
+from aucuba_engine.study.study import MOST_COMPARED, Study
+
+BAND_RATES = np.linspace(0, 1, 101)
+ONE_OUTCOME = Message("These patients all had the same outcome.")
+SHARES = (
+    replace(f.SENSITIVITY, bare=True),
+    f.SENSITIVITY_CORRECTED,
+    replace(f.SPECIFICITY, bare=True),
+    f.SPECIFICITY_CORRECTED,
+)
+AGAINST_CHANCE = (
+    f.AUC,
+    replace(f.SE, undefined=f.AUC.undefined),
+    Field("p", Message("p against 0.5"), "p", f.P.help, f.AUC.undefined),
+)
+FITTED_HERE = Message("A model fitted to these patients beats chance on them by construction.")
+
+
+def roc_curves(study: Study) -> Section:
+    slices = study.slices()
+    rows = [row for piece in study.every_slice() for row in _rows(study, piece)]
+    tests = [{**piece.labels, **piece.counts, **_test_cells(study, piece)} for piece in study.every_slice()]
+    compared = comparisons(study)
+    at_youden = Message("The cutoff is the one with the highest Youden index.")
+    fields = (*f.WHO, f.N, f.EVENTS, f.AUC, f.AUC_CORRECTED, f.RULE, f.CUTOFF, *SHARES)
+    return Section(
+        (
+            *(
+                graded(piece.name, auc_test(study, piece).auc, piece.is_apparent)
+                for piece in headline(slices)
+            ),
+            *compared.summary,
+        ),
+        tuple(
+            roc_plot(
+                *named("roc", Message("ROC curves"), subgroup), [m for p in panel for m in _marks(study, p)]
+            )
+            for subgroup, panel in by_subgroup(slices).items()
+        ),
+        (
+            Table.of("auc", Message("AUC and cutoff"), fields, rows, [at_youden, APPARENT]),
+            *compared.tables,
+            Table.of(
+                "against_chance",
+                Message("AUC against chance"),
+                (*f.WHO, f.N, f.EVENTS, *AGAINST_CHANCE),
+                tests,
+            ),
+        ),
+        (*direction_notices(slices), *_notices(study, slices), *compared.notices),
+        (*_methods(study), *compared.methods),
+    )
+
+
+def auc_test(study: Study, piece: Slice) -> delong.AucTest:
+    se = study.keep((piece, "se"), lambda: delong.standard_error(piece.curve))
+    return delong.against_chance(piece.curve.auc, se, study.plan.analyses.roc.interval)
+
+
+def _test_cells(study: Study, piece: Slice) -> dict[str, Any]:
+    if not piece.usable:
+        return {"auc": Dash(ONE_OUTCOME), "se": Dash(ONE_OUTCOME)}
+    cells = auc_test(study, piece)._asdict()
+    return {**cells, "p": Dash(FITTED_HERE)} if piece.is_apparent else cells
+
+
+def _rows(study: Study, piece: Slice) -> list[Row]:
+    row = {**piece.labels, **piece.counts, "auc": _test_cells(study, piece)["auc"]}
+    if not piece.usable or piece.predictor.index >= MOST_COMPARED:
+        return [row]
+    if piece.is_apparent:
+        row["auc_corrected"] = corrected(study, piece.curve.auc, auc_optimism(study, piece))
+    cuts = choosing.optimal(study, piece, YOUDEN_CRITERION)
+    return [{**row, **choosing.main_cells(study, cut)} for cut in cuts] or [row]
+
+
+def _marks(study: Study, piece: Slice) -> Iterator[Mark]:
+    curve, sign = piece.curve, piece.predictor.sign
+    series = piece.series(Message("AUC {auc:figure}", auc=curve.auc))
+    if study.plan.analyses.roc.band and (
+        band := study.resampled((piece, "band"), lambda: _band(study, piece))
+    ):
+        yield Band(series, BAND_RATES, band.low, band.high)
+    yield study.keep((piece, "roc_line"), lambda: roc_line(series, *curve.path(), sign * curve.cutoffs))
+    if cut := choosing.leading(study, piece):
+        x, y, at = np.array(
+            [[1 - cut.counts.specificity.value], [cut.counts.sensitivity.value], [sign * cut.cutoff]]
+        )
+        yield Points(series, x, y, readout=Readout(f.CUTOFF.title, at))
+
+
+def _band(study: Study, piece: Slice) -> Estimate:
+    curves = (piece.ranking.curve(w * piece.event, w * ~piece.event) for w, _ in study.bootstrap(piece))
+    heights = np.concatenate([summaries.sensitivity_along(curve, BAND_RATES) for curve in curves])
+    line, low, high = percentile(summaries.sensitivity_along(piece.curve, BAND_RATES)[0], heights)
+    return Estimate(line, np.fmin(low, line), np.fmax(high, line))
+
+
+def _notices(study: Study, slices: list[Slice]) -> Iterator[Notice]:
+    if perfect := [piece.name for piece in slices if piece.curve.auc in (0, 1)]:
+        text = Message(
+            "The groups don't overlap at all on {names}, so there is no interval. Check that the outcome "
+            "wasn't defined by it.",
+            names=perfect,
+        )
+        yield Notice("perfect_separation", text)
+    if few := [piece.name for piece in slices if min(piece.events, len(piece) - piece.events) < 10]:
+        text = Message(
+            "With under 10 patients in a group, intervals and p values are rough: {names}.", names=few
+        )
+        yield Notice("small_group", text)
+
+
+def _methods(study: Study) -> Iterator[Method]:
+    options = study.plan.analyses.roc
+    yield Method(
+        Message("The AUC has DeLong's variance, with its interval made on the logit scale.")
+        if options.interval == "logit"
+        else Message("The AUC has DeLong's variance and a Wald interval."),
+        ("delong1988",),
+    )
+    yield YOUDEN_METHOD
+    if study.resamples:
+        yield from (OPTIMISM_METHOD, *study.resampling_method)
+        if options.band:
+            yield Method(Message("Bands are pointwise bootstrap percentile intervals."))

@@ -1,0 +1,156 @@
+"""Screening hundreds or thousands of markers in the development rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.analyses import fields as f
+from aucuba_engine.plan import PredictorChoice
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Fix, Notice, NotReady, Severity
+from aucuba_engine.report.report import Method, Section
+from aucuba_engine.report.table import Field, Shown, Table
+from aucuba_engine.stats import delong
+from aucuba_engine.stats.arrays import Floats, Ints
+from aucuba_engine.stats.intervals import false_discovery_rate
+from aucuba_engine.stats.resampling import BATCH_CELLS
+from aucuba_engine.stats.screening import Screened, screen
+from aucuba_engine.study.rules import rule_cells
+from aucuba_engine.study.study import Study
+
+FDR = Field(
+    "p_fdr",
+    Message("FDR p"),
+    "p",
+    Message("The p value adjusted for the false discovery rate over all screened markers."),
+    f.AUC.undefined,
+)
+FIELDS = (f.PREDICTOR, f.METHOD, f.N, f.EVENTS, f.AUC, FDR, f.RULE, f.CUTOFF, f.SENSITIVITY, f.SPECIFICITY)
+UNCORRECTED = Message(
+    "The best of many markers flatters, as do Youden cutoffs: confirm them in new patients."
+)
+BEST = 5
+
+
+def screening(study: Study) -> Section:
+    options = study.plan.analyses.roc
+    names, from_data = options.screen, options.screen_directions_from_data
+    if not names:
+        every = candidates(study)
+        fix = Fix(
+            Message("Screen all {count:marker|markers}", count=len(every)),
+            ("analyses", "roc", "screen"),
+            every,
+        )
+        raise NotReady(Message("Pick the markers to screen."), *[fix] * bool(every))
+    signs, found = study.keep(("screen", names, from_data), lambda: _screened(study, names, from_data))
+    test = delong.against_chance(found.auc, found.se, options.interval)
+    adjusted = false_discovery_rate(test.p)
+    order = np.argsort(-found.auc, kind="stable")
+    rules = [
+        rule_cells(study.dataset[name], sign, cutoff, lower)
+        if np.isfinite(cutoff)
+        else {"rule": None, "cutoff": cutoff}
+        for name, sign, cutoff, lower in zip(
+            names, signs.tolist(), found.cutoff.tolist(), found.next_lower.tolist(), strict=True
+        )
+    ]
+    columns: dict[str, Any] = {
+        "predictor": np.array(names, object),
+        **{key: np.array([rule[key] for rule in rules], object) for key in ("rule", "cutoff")},
+        "n": found.n.astype(int),
+        "events": found.events.astype(int),
+        **dict(zip(("auc", "auc_low", "auc_high"), test.auc, strict=True)),
+        "p_fdr": adjusted,
+        "sensitivity": found.sensitivity,
+        "specificity": found.specificity,
+    }
+    how = Message("Direction from the data") if from_data else Message("Stated direction")
+    row = {"method": Shown("screening", how), **{key: column[order] for key, column in columns.items()}}
+    notes = [
+        UNCORRECTED,
+        *[Message("Only the development sample is screened.")] * bool(study.plan.validation),
+    ]
+    summary = Message(
+        "Of {count:marker|markers} screened, {found} had an FDR-adjusted p under 0.05. The highest AUC was that of {name}.",
+        count=len(names),
+        found=np.count_nonzero(adjusted < 0.05),
+        name=names[order[0]],
+    )
+    methods = [
+        Method(
+            Message(
+                "Markers were screened with the false discovery rate controlled by Benjamini and Hochberg's method."
+            ),
+            ("benjamini1995",),
+        )
+    ]
+    if from_data:
+        methods.append(Method(Message("In screening, each marker's direction was chosen from the data.")))
+    return Section(
+        (summary,),
+        tables=(Table.of("screening", Message("Screening"), FIELDS, [row], notes, listing=len(names) > 100),),
+        notices=tuple(_notices(study, names)),
+        methods=tuple(methods),
+        actions=tuple(_actions(study, {names[place]: signs[place] for place in order[:BEST]})),
+    )
+
+
+def candidates(study: Study) -> tuple[str, ...]:
+    """Every column that could be a marker, other than those that define the outcome."""
+    outcome = study.plan.outcome
+    taken = outcome.column if outcome else None
+    return tuple(
+        name
+        for name, c in study.dataset.columns.items()
+        if c.is_rankable and not c.is_identifier and name != taken
+    )
+
+
+def _screened(study: Study, names: tuple[str, ...], from_data: bool) -> tuple[Ints, Screened]:
+    cohort = study.cohort
+    rows, event = cohort.rows[cohort.development], cohort.event[cohort.development]
+    stated = {choice.column for choice in study.plan.predictors if choice.direction == "lower"}
+    signs = np.array([-1 if name in stated else 1 for name in names])
+    size = max(BATCH_CELLS // len(rows), 1)
+    batches = []
+    for start in range(0, len(names), size):
+        study.progress(start, len(names))
+        sign = signs[start : start + size]
+        scores: Floats = sign[:, None] * np.array(
+            [study.dataset[name].ranking()[rows] for name in names[start : start + size]]
+        )
+        found = np.array(screen(scores, event))
+        if from_data and (flipped := Screened(*found).auc < 0.5).any():
+            found[:, flipped] = screen(-scores[flipped], event)
+            sign[flipped] *= -1
+        batches.append(found)
+    return signs, Screened(*np.concatenate(batches, axis=1))
+
+
+def _notices(study: Study, names: tuple[str, ...]) -> Iterator[Notice]:
+    notices = [notice for name in names for notice in study.dataset[name].notices]
+    yield from notices[:20]
+    if len(notices) > 20:
+        text = Message(
+            "The screened columns have {count} more notices: see the Data tab.", count=len(notices) - 20
+        )
+        yield Notice("more_notices", text, Severity.CAUTION)
+
+
+def _actions(study: Study, best: dict[str, int]) -> Iterator[Fix]:
+    from_data = study.plan.analyses.roc.screen_directions_from_data
+    if not from_data:
+        yield Fix(
+            Message("Set each direction from the data"),
+            ("analyses", "roc", "screen_directions_from_data"),
+            True,
+        )
+    kept = tuple(choice for choice in study.plan.predictors if choice.label not in best)
+    ticked = tuple(
+        PredictorChoice(name, "lower" if sign < 0 else "higher", from_data) for name, sign in best.items()
+    )
+    yield Fix(
+        Message("Tick the best {count}", count=len(best)), ("predictors",), kept + ticked, view="roc_curves"
+    )

@@ -1,0 +1,49 @@
+"""A predictor's values, by outcome."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from aucuba_engine.analyses.cutoffs.tradeoff import value_axis
+from aucuba_engine.analyses.panels import named
+from aucuba_engine.cohort import EVENT, NON_EVENT
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.plot import GREY, Axis, Band, Line, Mark, Plot, Points, Rule, Series, palette_colour
+from aucuba_engine.stats.arrays import Floats
+from aucuba_engine.stats.spread import density, quartiles
+from aucuba_engine.study.slice import Slice
+
+MOST_DOTS = 400
+
+
+def spread_plot(key: str, caption: Message, piece: Slice, cutoffs: Iterable[float]) -> Plot:
+    """`cutoffs` are on the score."""
+    sign = piece.predictor.sign
+    values, lines = sign * piece.score, [sign * cutoff for cutoff in cutoffs]
+    return by_outcome(key, caption, piece, values, value_axis(piece, values, *lines), lines)
+
+
+def by_outcome(
+    key: str, caption: Message, piece: Slice, values: Floats, x: Axis, lines: Iterable[float] = ()
+) -> Plot:
+    """A violin for each outcome, with quartiles, and a dot for each patient where there are few."""
+    own = Series(colour=palette_colour(piece.predictor.index), key=piece.predictor.name, thin=True)
+    marks: list[Mark] = []
+    for level, (series, among) in enumerate(((Series(thin=True), ~piece.event), (own, piece.event))):
+        group = values[among]
+        grid, height = density(group, *x.limits)
+        marks.append(Band(series, grid, level - 0.42 * height, level + 0.42 * height))
+        if len(group) <= MOST_DOTS:
+            jitter = np.random.default_rng(0).uniform(-0.36, 0.36, len(group))
+            marks.append(Points(series, group, level + jitter * np.interp(group, grid, height), "dot"))
+        for quartile, reach in zip(quartiles(group), (0.1, 0.22, 0.1), strict=True):
+            marks.append(Line(series, np.full(2, quartile), level + np.array([-reach, reach])))
+    marks += [Rule(Series(Message("Cutoff"), GREY, "dashed"), "x", at) for at in lines]
+    names = tuple((role, ", ".join(piece.cohort.labels[role])) for role in (NON_EVENT, EVENT))
+    outside = np.count_nonzero((values < x.limits[0]) | (values > x.limits[1]))
+    if outside:
+        title = Message("{name} ({count:value|values} beyond the axis)", name=x.title, count=outside)
+        x = Axis(title, x.limits, x.style)
+    return Plot(
+        *named(key, caption, piece.name), x, Axis("", (-0.55, 1.55), ticks=names), tuple(marks), "below"
+    )

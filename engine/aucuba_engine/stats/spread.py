@@ -1,0 +1,27 @@
+"""Describing how values are spread."""
+
+import numpy as np
+
+from aucuba_engine.stats.arrays import Floats
+
+GRID = 256
+
+
+def quartiles(values: Floats) -> Floats:
+    return np.quantile(values, [0.25, 0.5, 0.75]) if len(values) else np.full(3, np.nan)
+
+
+def density(values: Floats, low: float, high: float) -> tuple[Floats, Floats]:
+    """A Gaussian kernel density between the limits, trimmed to the values' range and scaled to peak at 1."""
+    counts, edges = np.histogram(values, GRID, (low, high))
+    grid = (edges[1:] + edges[:-1]) / 2
+    first, _, third = quartiles(values)
+    # Silverman's rule, in grid steps.
+    width = (
+        0.9 * min(values.std(), (third - first) / 1.34 or np.inf) * len(values) ** -0.2 * GRID / (high - low)
+    )
+    offsets = np.arange(GRID)[:, None] - np.arange(GRID)
+    height = np.exp(-0.5 * (offsets / max(width, 2)) ** 2) @ counts
+    filled = np.flatnonzero(counts) if counts.any() else np.zeros(1, int)
+    seen = slice(max(filled[0] - 2, 0), filled[-1] + 3)
+    return grid[seen], height[seen] / (height.max() or 1)

@@ -1,0 +1,43 @@
+"""A cutoff as it is printed."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.cohort import RULE_SIGNS
+from aucuba_engine.reading.dataset import Column
+from aucuba_engine.report.numbers import format_number
+from aucuba_engine.report.table import Shown
+from aucuba_engine.stats.cutoffs import printable
+
+RULES = {rule: Shown(rule, sign) for rule, sign in RULE_SIGNS.items()} | {
+    ">= <": Shown(">= <", "≥ <"),
+    "<= >": Shown("<= >", "≤ >"),
+}
+
+
+def plain_rule(sign: int) -> Shown:
+    return RULES["<=" if sign < 0 else ">="]
+
+
+def rule_cells(column: Column | None, sign: int, cutoff: float, next_lower: float) -> dict[str, Any]:
+    """`cutoff` and the score below it are the column's values times `sign`. A model has no column."""
+    rule, value = plain_rule(sign), sign * cutoff + 0.0
+    if column is not None and (column.kind == "text" or column.has_limits):
+        for plain in column.numbers()[column.ranking() == value][:1]:
+            if column.kind == "text":
+                return {"rule": rule, "cutoff": column.levels.labels[int(plain)]}
+            if plain != value:
+                limit = ">" if value > plain else "<"
+                rule = RULES[limit if np.sign(value - plain) == sign else f"{rule.value} {limit}"]
+                return {"rule": rule, "cutoff": Shown(float(plain), format_number(plain, "exact"))}
+    return {
+        "rule": rule,
+        "cutoff": Shown(value, format_number(sign * printable(cutoff, next_lower), "exact")),
+    }
+
+
+def rule_text(cells: Mapping[str, Any]) -> str:
+    """The cells of a rule as they read in a sentence."""
+    return " ".join(str(getattr(cells[key], "text", cells[key])) for key in ("rule", "cutoff"))
