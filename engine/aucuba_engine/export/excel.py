@@ -37,8 +37,8 @@ def write_workbook(results: Sequence[Results], path: Path, language: Language, p
     step = stepper(progress, sum(len(report.tables) + 2 * len(report.plots) for report in reports) + 1)
     book = Book()
     summary = book.add_sheet(say(Message("Summary"), language))
-    for each in results:
-        _PlanWriter(book, each, len(results) > 1, language, step).write(summary)
+    for number, each in enumerate(results, 1):
+        _PlanWriter(book, each, f"{number} " if len(results) > 1 else "", language, step).write(summary)
     with replacing(path) as file:
         book.save(file)
         # The last chance to cancel comes before the old file is replaced.
@@ -49,7 +49,8 @@ def write_workbook(results: Sequence[Results], path: Path, language: Language, p
 class _PlanWriter:
     book: Book
     results: Results
-    one_of_several: bool
+    # With several plans, the number that starts the name of each of this one's sheets.
+    prefix: str
     language: Language
     step: Callable[[], None]
 
@@ -57,7 +58,7 @@ class _PlanWriter:
         results = self.results
         sheets = [(report, self._new_sheet(report.title)) for report in (*results.reports, results.data)]
         summary.add_gap()
-        summary.add_line(results.name if self.one_of_several else summary.name, TITLE)
+        summary.add_line(self.prefix + results.name if self.prefix else summary.name, TITLE)
         for report, sheet in (sheets[-1], *sheets[:-1]):
             self._summarise(summary, report, sheet)
         for report, sheet in sheets:
@@ -66,8 +67,10 @@ class _PlanWriter:
             self._add_points(report)
 
     def _new_sheet(self, title: Text) -> Sheet:
-        prefix = f"{self.results.name[:12]} - " if self.one_of_several else ""
-        return self.book.add_sheet(prefix + say(title, self.language))
+        sheet = self.book.add_sheet(self.prefix + say(title, self.language))
+        if self.prefix:
+            sheet.add_line(self.results.name, HEADING)
+        return sheet
 
     def _summarise(self, summary: Sheet, report: Report, sheet: Sheet) -> None:
         main = next(iter(report.sections.values()), Section())
@@ -85,8 +88,6 @@ class _PlanWriter:
     def _fill(self, sheet: Sheet, report: Report) -> None:
         language, figures = self.language, self.results.plan.figures
         sheet.add_line(say(report.title, language), TITLE)
-        if self.one_of_several:
-            sheet.add_line(self.results.name, HEADING)
         told: list[Notice] = []
         for section in report.sections.values():
             sheet.add_gap()

@@ -3,21 +3,26 @@
 import functools
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from aucuba_engine.export.splitting import split_columns
 from aucuba_engine.export.typeset import pieces
 from aucuba_engine.export.xlsx import Book, Cell, Look, Sheet, text_length
-from aucuba_engine.report.message import Language, Message, Text, say
+from aucuba_engine.report.message import Language, Message, say
 from aucuba_engine.report.numbers import Style, decimals, is_extreme
 from aucuba_engine.report.table import Field, Shown, Table
 from aucuba_engine.report.table_text import TableText, reason_for
+from aucuba_engine.stats.arrays import Ints
 
-CAPTION = Look(bold=True)
+CAPTION, FIGURE = Look(bold=True), Look(align="right")
 FOOTNOTE = Look(size=9, colour="555555")
 # A longer table is thinned. A sheet holds 1,048,576 rows.
 MOST_ROWS, MOST_CELLS = 1_000_000, 4_000_000
+# A wider table goes on below itself, so that it prints one page wide.
+MOST_COLUMNS = 16
 
 _FIXED_FORMATS: dict[Style, str] = {
     "count": "#,##0",
@@ -34,12 +39,10 @@ _ENDS = {"_low": Message("95% CI lower"), "_high": Message("95% CI upper")}
 
 def add_table(sheet: Sheet, table: Table, language: Language, *, alone: bool = False) -> None:
     """A table `alone` on its sheet has its notes above it, and a header that stays in view."""
-    words = TableText(table, language)
+    words = TableText(replace(table, upright=False) if alone else table, language)
+    width = sum(len(_ends(table, field)) for field in table.fields)
+    kept = min(len(table), MOST_ROWS, MOST_CELLS // max(width, 1))
     notes = words.footnotes
-    columns = [
-        (field, end) for field in table.fields for end in ("", *(_ENDS if table.has_interval(field) else ()))
-    ]
-    kept = min(len(table), MOST_ROWS, MOST_CELLS // max(len(columns), 1))
     if kept < len(table):
         thinned = Message("Only {kept} evenly spaced rows of {total} are shown.", kept=kept, total=len(table))
         notes = [say(thinned, language), *notes]
@@ -47,48 +50,60 @@ def add_table(sheet: Sheet, table: Table, language: Language, *, alone: bool = F
     sheet.add_line(say(table.title, language), CAPTION)
     for note in notes if alone else ():
         sheet.add_line(note, FOOTNOTE)
-    if table.upright and not alone:
-        _add_upright(sheet, words)
-    elif columns:
-        _add_across(sheet, words, columns, np.linspace(0, len(table) - 1, kept).round().astype(int), alone)
+    rows = np.linspace(0, len(table) - 1, kept).round().astype(int)
+    for index, part in enumerate(_parts(words, alone) if table.fields else ()):
+        if index:
+            sheet.add_gap()
+        if words.table.upright:
+            _add_upright(sheet, words, [column - 1 for column in part[1:]])
+        else:
+            _add_across(sheet, words, [table.fields[column] for column in part], rows, alone)
     for note in () if alone else notes:
         sheet.add_line(note, FOOTNOTE)
     sheet.add_gap()
 
 
-def _add_across(
-    sheet: Sheet, words: TableText, columns: list[tuple[Field, str]], rows: Any, alone: bool
-) -> None:
-    titles: list[Text] = [_ENDS.get(end, field.title) for field, end in columns]
-    _add_header(
-        sheet, [say(t, words.language) for t in titles], [_look(field) for field, _ in columns], alone
-    )
+def _ends(table: Table, *fields: Field) -> tuple[str, ...]:
+    """What follows a field's key in the names of its columns."""
+    return ("", *_ENDS) if any(map(table.has_interval, fields)) else ("",)
+
+
+def _parts(words: TableText, alone: bool) -> list[list[int]]:
+    table = words.table
+    if alone or table.listing:
+        return [list(range(len(table.fields)))]
+    if table.upright:
+        return split_columns(words, [1, *[len(_ends(table, *table.fields))] * len(table)], MOST_COLUMNS)
+    return split_columns(words, [len(_ends(table, field)) for field in table.fields], MOST_COLUMNS)
+
+
+def _add_across(sheet: Sheet, words: TableText, fields: list[Field], rows: Ints, alone: bool) -> None:
+    columns = [(field, end) for field in fields for end in _ends(words.table, field)]
+    titles = [say(_ENDS.get(end, field.title), words.language) for field, end in columns]
+    _add_header(sheet, titles, [_look(field) for field, _ in columns], alone)
     cells = []
     for index, (field, end) in enumerate(columns):
         column = words.table.columns[field.key + end]
         values = (
             column[rows].tolist() if isinstance(column, np.ndarray) else [column[i] for i in rows.tolist()]
         )
-        cells.append(_cells(sheet.book, words, field, values))
-        sample = [*values[:: len(values) // 300 + 1], *values[-1:]]
-        sheet.widen(index, max((text_length(words.word(field, value)) for value in sample), default=0))
+        cells.append(_cells(sheet.book, words, field, values, _look(field)))
+        sample = [*values[:: len(values) // 200 + 1], *values[-1:]]
+        sheet.widen(index, max(map(text_length, {words.word(field, value) for value in sample}), default=0))
     sheet.add_rows(zip(*cells, strict=True), len(columns))
 
 
-def _add_upright(sheet: Sheet, words: TableText) -> None:
-    table, language = words.table, words.language
-    ends = ("", *(_ENDS if any(map(table.has_interval, words.body_fields)) else ()))
-    places = [(row, end) for row in range(len(table)) for end in ends]
+def _add_upright(sheet: Sheet, words: TableText, rows: list[int]) -> None:
+    columns, language = words.table.columns, words.language
+    places = [(row, end) for row in rows for end in _ends(words.table, *words.body_fields)]
     titles = [say(_ENDS[end], language) if end else words.header(row + 1) for row, end in places]
-    _add_header(
-        sheet, [words.header(0), *titles], [Look(), *[Look(align="right")] * len(places)], alone=False
-    )
+    _add_header(sheet, [words.header(0), *titles], [Look(), *[FIGURE] * len(places)], alone=False)
     for field in words.body_fields:
         title = say(field.title, language)
         values = [
-            table.columns[field.key + e][row] if field.key + e in table.columns else None for row, e in places
+            columns[field.key + end][row] if field.key + end in columns else None for row, end in places
         ]
-        cells = _cells(sheet.book, words, field, values, Look(align="right"))
+        cells = _cells(sheet.book, words, field, values, FIGURE)
         sheet.add_rows([[sheet.book.text(title, Look()), *cells]], len(places) + 1)
         for index, text in enumerate([title, *(words.word(field, value) for value in values)]):
             sheet.widen(index, text_length(text))
@@ -102,14 +117,10 @@ def _add_header(sheet: Sheet, titles: list[str], looks: list[Look], alone: bool)
 
 
 def _look(field: Field) -> Look:
-    return Look(align="left" if field.style == "text" else "right")
+    return Look() if field.style == "text" else FIGURE
 
 
-def _cells(
-    book: Book, words: TableText, field: Field, values: Sequence[Any], look: Look | None = None
-) -> list[Cell]:
-    look = look or _look(field)
-
+def _cells(book: Book, words: TableText, field: Field, values: Sequence[Any], look: Look) -> list[Cell]:
     @functools.cache
     def cell(value: Any) -> Cell:
         if value is None:
@@ -117,7 +128,7 @@ def _cells(
         if isinstance(value, Shown | str | Message) or reason_for(field, value):
             text = words.word(field, value)
             printed = (
-                isinstance(value, Shown) and not isinstance(value.value, str) and _PRINTED.fullmatch(text)
+                isinstance(value, Shown) and isinstance(value.value, int | float) and _PRINTED.fullmatch(text)
             )
             if not printed:
                 return book.text(text, look)

@@ -41,12 +41,16 @@ def place_axis(
     edge = {"left": box.left, "bottom": box.bottom, "top": box.top}[side]
     outward = 1 if side == "top" else -1
     tip, start = edge + outward * TICK * size, edge + outward * (TICK + GAP) * size
+    labels = (
+        _beside(ticks, start, size, room) if upright else _along(ticks, start, outward, size, room, length)
+    )
+    # A tick whose label was left off would seem to own its neighbour's.
+    shown = {label.y if upright else label.x for label in labels}
+    places = [at for at, text in ticks if at in shown or not text]
     if upright:
-        segments = [(edge, box.bottom, edge, box.top), *((edge, at, tip, at) for at, _ in ticks)]
-        labels = _beside(ticks, start, size, room)
+        segments = [(edge, box.bottom, edge, box.top), *((edge, at, tip, at) for at in places)]
     else:
-        segments = [(box.left, edge, box.right, edge), *((at, edge, at, tip) for at, _ in ticks)]
-        labels = _along(ticks, start, outward, size, room, length)
+        segments = [(box.left, edge, box.right, edge), *((at, edge, at, tip) for at in places)]
 
     reach = max((label.box.width if upright else label.box.height for label in labels), default=0)
     title = Words(wrap(say(axis.title, language), size, length), 0, 0, size, turned=upright)

@@ -30,6 +30,7 @@ def plotted_points(plot: Plot, language: Language) -> Table | None:
     for mark in marks:
         kept = drawable(mark.x, mark.low if isinstance(mark, Band) else mark.y, most=MOST_POINTS)
         row = {key: _with_gaps(np.asarray(values, float)[kept]) for key, values in _coordinates(mark)}
+        row |= _tick_names(row, "x", plot.x) | _tick_names(row, "y", plot.y)
         if isinstance(mark, Line | Points) and mark.readout:
             key = "readout " + say(mark.readout.title)
             fields[key] = Field(key, mark.readout.title, mark.readout.style)
@@ -48,6 +49,12 @@ def _field(key: str, axis: Axis, language: Language) -> Field:
         return Field(key, Message("{title} (position on the axis)", title=title), "significant")
     fine = axis.style in ("figure", "percent") and abs(axis.limits[1] - axis.limits[0]) > 0.05
     return Field(key, title, axis.style if fine else "significant")
+
+
+def _tick_names(row: dict[str, Any], key: str, axis: Axis) -> dict[str, Any]:
+    """Points that all lie on named ticks, as a forest plot's do, go by those names."""
+    names = {at: text for at, text in axis.ticks or () if any(map(str.isalpha, say(text)))}
+    return {key: np.array([names[at] for at in row[key]], object)} if set(row[key]) <= set(names) else {}
 
 
 def _names_itself(at: float, label: str) -> bool:

@@ -27,6 +27,8 @@ from aucuba_engine.saving import replacing
 
 PICTURE_DPI = 300
 LONGEST_TABLE = 200
+# This table of `Results.data` is a record and not a result, so it comes after them, without a number.
+SETTINGS = "settings"
 
 
 def write_document(results: Sequence[Results], path: Path, language: Language, progress: Progress) -> None:
@@ -41,8 +43,11 @@ def write_document(results: Sequence[Results], path: Path, language: Language, p
             writer.add(each.name, "Heading 1")
         writer.add_plan(each, level=2 if len(results) > 1 else 1)
     writer.add_ending(results)
+    # python-docx leaves its archive open if the disk fails under it.
+    content = io.BytesIO()
+    document.save(content)
     with replacing(path) as file:
-        document.save(file)
+        file.write(content.getvalue())
         # The last chance to cancel comes before the old file is replaced.
         step()
 
@@ -75,6 +80,10 @@ class _Writer:
         for report in reports:
             self.add(report.title, f"Heading {level + 1}")
             self._add_report(report, results.plan.figures, cautioned)
+        for table in results.data.tables:
+            if table.key == SETTINGS:
+                self.add(table.title, f"Heading {level}")
+                self._add_table(table, "")
 
     def add_ending(self, results: Sequence[Results]) -> None:
         lists = [(each.name, key, table) for each in results for key, table in checklists(each)]
@@ -82,7 +91,7 @@ class _Writer:
         if self.cited:
             self.add(Message("References"), "Heading 1")
         for key, number in self.cited.items():
-            self.add(f"{number}.\t{REFERENCES[key]}", "Reference")
+            self.add(f"{number}. {REFERENCES[key]}", "Reference")
         if lists:
             self.add(Message("Reporting checklists"), "Heading 1")
             self.add(
@@ -100,7 +109,7 @@ class _Writer:
                     self.add(Message("Caution: {text}", text=notice.text), "Caution")
                     cautioned.append(notice)
             for table in section.tables:
-                if not table.listing and len(table) and table.fields:
+                if len(table) and not table.listing and table.key != SETTINGS:
                     self.tables += 1
                     self._add_table(
                         table, Message("Table {number}. {title}", number=self.tables, title=table.title)
@@ -120,8 +129,8 @@ class _Writer:
             columns = {key: cells[:LONGEST_TABLE] for key, cells in table.columns.items()}
             table = replace(table, columns=columns, footnotes=(cut, *table.footnotes))
         for index, part in enumerate(table_parts(table, self.language, TEXT_WIDTH.pt)):
-            text = Message("{caption} (continued)", caption=caption) if index else caption
-            self.document.add_paragraph(printable(say(text, self.language)), "Caption")._p.addnext(part)
+            self.add(Message("{caption} (continued)", caption=caption) if index else caption, "Caption")
+            self.document.element.body.sectPr.addprevious(part)
         # Even when empty, this keeps the next paragraph off the table.
         self.document.add_paragraph(
             printable("\n".join(TableText(table, self.language).footnotes)), "Table Note"

@@ -9,16 +9,21 @@ from docx.oxml.ns import nsdecls
 from docx.oxml.xmlchemy import BaseOxmlElement
 
 from aucuba_engine.export.grid import Grid
+from aucuba_engine.export.splitting import split_columns
 from aucuba_engine.export.typeset import pieces, text_width
 from aucuba_engine.report.message import Language
 from aucuba_engine.report.table import Table
+from aucuba_engine.report.table_text import TableText
 
 # Lengths are in points. Words wrap in a column wider than `WRAP_AT`.
 FONT_SIZE, PADDING, WRAP_AT = 8.5, 3.5, 85
 BOLD_WIDENING = 1.1
+# In characters. A longer cell is a phrase, and may wrap.
+LONGEST_FIGURE = 40
 # A table of up to this many rows stays on one page.
-UNBROKEN_ROWS = 30
+UNBROKEN_ROWS = 16
 CELL_STYLE = "TableText"
+_INTERVAL = re.compile(r"(?<=\S) ?(?=[(（][^(（]{5,}$)")
 
 
 @dataclass(frozen=True)
@@ -31,25 +36,22 @@ class _Column:
     def least(self) -> float:
         """The width that keeps each figure whole on its line, and each word of a sane length."""
         title = BOLD_WIDENING * max(_longest_piece(self.title), min(_width(self.title) / 3, WRAP_AT))
-        body = max(
-            (
-                _width(cell)
-                if not self.wordy and len(cell) < 45
-                else max(_longest_piece(cell), min(_width(cell), WRAP_AT))
-                for cell in self.cells
-            ),
-            default=0,
-        )
+        body = max(map(self._least_for, self.cells), default=0)
         return max(title, body) + 2 * PADDING + 1
 
     @property
     def wanted(self) -> float:
         return max([BOLD_WIDENING * _width(self.title), *map(_width, self.cells)]) + 2 * PADDING + 1
 
+    def _least_for(self, cell: str) -> float:
+        if self.wordy or len(cell) > LONGEST_FIGURE:
+            return max(_longest_piece(cell), min(_width(cell), WRAP_AT))
+        return _width(cell)
+
     def stacked(self) -> "_Column":
         """With each interval under its value."""
-        cells = [re.sub(r"(?<=[\d%]) ?(?=[(（].{5})", "\n", cell, count=1) for cell in self.cells]
-        return self if self.wordy else replace(self, cells=cells)
+        title, *cells = (_INTERVAL.sub("\n", text, count=1) for text in (self.title, *self.cells))
+        return self if self.wordy else replace(self, title=title, cells=cells)
 
 
 def table_parts(table: Table, language: Language, room: float) -> list[BaseOxmlElement]:
@@ -60,7 +62,11 @@ def table_parts(table: Table, language: Language, room: float) -> list[BaseOxmlE
     for columns in (form for shape in shapes for form in (shape, [column.stacked() for column in shape])):
         if sum(column.least for column in columns) <= room:
             return [_table(columns, room)]
-    return [_table(part, room) for part in _split([column.stacked() for column in given], room)]
+    stacked = [column.stacked() for column in given]
+    parts = split_columns(TableText(table, language), [column.least for column in stacked], room)
+    if all(sum(given[i].least for i in part) <= room for part in parts):
+        stacked = given
+    return [_table([stacked[i] for i in part], room) for part in parts]
 
 
 def _columns(table: Table, language: Language) -> list[_Column]:
@@ -68,33 +74,6 @@ def _columns(table: Table, language: Language) -> list[_Column]:
     return [
         _Column(title, [row[i] for row in grid.rows], grid.wordy[i]) for i, title in enumerate(grid.header)
     ]
-
-
-def _split(columns: list[_Column], room: float) -> list[list[_Column]]:
-    # The labels are the leading columns of words, and as many more as it takes to tell the rows apart.
-    count = 1
-    while count < len(columns) - 1 and sum(column.least for column in columns[: count + 1]) < 0.6 * room:
-        labels = list(zip(*(column.cells for column in columns[:count]), strict=True))
-        if len(set(labels)) == len(labels) and not columns[count].wordy:
-            break
-        count += 1
-    free = room - sum(column.least for column in columns[:count])
-    rest = [(column, column.least) for column in columns[count:]]
-
-    def packed(limit: float) -> list[list[_Column]]:
-        parts: list[list[_Column]] = []
-        used = float("inf")
-        for column, width in rest:
-            if used + width > limit:
-                parts.append(columns[:count])
-                used = 0
-            parts[-1].append(column)
-            used += width
-        return parts
-
-    # The tightest limit that needs no more parts leaves them about equally wide.
-    options = [packed(free * share / 10) for share in range(5, 11)]
-    return min(options, key=len)
 
 
 def _table(columns: list[_Column], room: float) -> BaseOxmlElement:

@@ -71,8 +71,8 @@ def _set_styles(document: Document, japanese: bool) -> None:
     )
     styles["Figure"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     styles["Figure Caption"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    styles["Caution"].paragraph_format.left_indent = styles["Reference"].paragraph_format.left_indent = Mm(8)
-    styles["Reference"].paragraph_format.first_line_indent = Mm(-8)
+    styles["Caution"].paragraph_format.left_indent = styles["Reference"].paragraph_format.left_indent = Mm(5)
+    styles["Reference"].paragraph_format.first_line_indent = Mm(-5)
     settings: Any = document.settings
     for tag in styles.element.xpath("//w:lang") + settings.element.xpath("//w:themeFontLang"):
         tag.set(qn("w:eastAsia"), "ja-JP" if japanese else "zh-CN")

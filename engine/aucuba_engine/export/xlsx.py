@@ -10,7 +10,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Sequence
 from typing import IO, Literal, NamedTuple
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell as StyleHolder
@@ -18,8 +18,7 @@ from openpyxl.drawing.image import Image
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, OneCellAnchor
 from openpyxl.drawing.xdr import XDRPositiveSize2D
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.hyperlink import Hyperlink
+from openpyxl.utils import get_column_letter, quote_sheetname
 from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.properties import PageSetupProperties
 
@@ -29,7 +28,7 @@ from aucuba_engine.export.text import is_wide, printable, unused_name
 Cell = str
 LONGEST_TEXT = 32_767
 # Widths are in Excel's unit, the width of a digit; heights are in points.
-NARROWEST, WIDEST, PROSE_WIDTH, PAGE_WIDTH = 9, 44, 100, 175
+NARROWEST, WIDEST, PROSE_WIDTH, PAGE_WIDTH = 9, 44, 100, 260
 FONT_SIZE, LINE, TALLEST_ROW = 11, 15, 409
 EMU_PER_POINT = 12_700
 
@@ -56,6 +55,7 @@ class Sheet:
         self.name = name
         self.worksheet = book.workbook.create_sheet(name)
         self._rows: list[str] = []
+        self._links: list[str] = []
         self._widths: dict[int, float] = {}
         # These wait for the columns' final widths: rows whose text may wrap, and lines across the sheet.
         self._wrapped: dict[int, Sequence[str]] = {}
@@ -85,8 +85,8 @@ class Sheet:
         self.add_rows([[self.book.text(text, look)]], 1)
         self._prose[len(self._rows)] = (text, look)
         if link:
-            place = "'" + link.name.replace("'", "''") + "'!A1"
-            self.worksheet._hyperlinks.append(Hyperlink(f"A{len(self._rows)}", place))
+            place = quoteattr(f"{quote_sheetname(link.name)}!A1")
+            self._links.append(f'<hyperlink ref="A{len(self._rows)}" location={place}/>')
 
     def add_gap(self) -> None:
         if self._rows and self._rows[-1]:
@@ -126,8 +126,10 @@ class Sheet:
         sheet.sheet_view.showGridLines = False
         sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
         sheet.page_setup.paperSize = sheet.PAPERSIZE_A4
-        sheet.page_setup.orientation = "landscape" if sum(widths) > 1.3 * PROSE_WIDTH else "portrait"
+        sheet.page_setup.orientation = "landscape" if sum(widths) > 1.5 * PROSE_WIDTH else "portrait"
         sheet.page_setup.fitToWidth = math.ceil(sum(widths) / PAGE_WIDTH)
+        if sum(widths) > PAGE_WIDTH:
+            sheet.print_title_cols = "A:A"
         sheet.page_setup.fitToHeight = 0
         sheet.page_margins = PageMargins(0.5, 0.5, 0.6, 0.7, 0.3, 0.3)
         if sheet.oddFooter:
@@ -142,6 +144,10 @@ class Sheet:
         for start in range(0, len(self._rows), 2000):
             rows = enumerate(self._rows[start : start + 2000], start + 1)
             file.write("".join(f'<row r="{n}"{sized.get(n, "")}>{cells}</row>' for n, cells in rows).encode())
+        if self._links:
+            after = after.replace(
+                "</mergeCells>", f"</mergeCells><hyperlinks>{''.join(self._links)}</hyperlinks>"
+            )
         file.write(f"</sheetData>{after}".encode())
 
     def _dimension(self) -> str:
