@@ -1,0 +1,162 @@
+"""Censored follow-up: inverse-probability weights, and the Aalen-Johansen cumulative incidence.
+
+At a tied time, events come before censorings. Weights are shaped (n,), or (batch, n) for resamples.
+"""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, sums_by_bin
+
+CENSORED, EVENT, COMPETING = range(3)
+
+
+class Incidence(NamedTuple):
+    value: Floats
+    se: Floats
+
+
+class LifeTable:
+    """Patients leaving at each step of time, from counts shaped (..., status, step)."""
+
+    def __init__(self, counts: Floats) -> None:
+        self.censored, self.events, self.competing = np.moveaxis(counts, -2, 0)
+        self.failed: Floats = self.events + self.competing
+        self.at_risk: Floats = from_the_end(self.failed + self.censored)
+
+    @cached_property
+    def survival(self) -> Floats:
+        """Free of every kind of event, after each step."""
+        return np.cumprod(1 - share(self.failed, self.at_risk), axis=-1)
+
+    @cached_property
+    def uncensored(self) -> Floats:
+        """Reverse Kaplan-Meier, after each step."""
+        return np.cumprod(1 - share(self.censored, self.at_risk - self.failed), axis=-1)
+
+    @cached_property
+    def incidence(self) -> Floats:
+        return np.cumsum(before(self.survival) * share(self.events, self.at_risk), axis=-1)
+
+    @cached_property
+    def se(self) -> Floats:
+        """Of the incidence, by the delta method: Greenwood's where nothing competes."""
+        reached, risk = self.incidence, self.at_risk
+        greenwood = share(self.failed, risk * (risk - self.failed))
+        each = share(before(self.survival), risk)
+        cross = each * share(self.events, risk)
+        own = each * cross * (risk - self.events)
+        variance = (
+            reached**2 * np.cumsum(greenwood, axis=-1)
+            - 2 * reached * np.cumsum(reached * greenwood + cross, axis=-1)
+            + np.cumsum(reached * (reached * greenwood + 2 * cross) + own, axis=-1)
+        )
+        certain = (self.survival == 0) & (np.cumsum(self.competing, axis=-1) == 0)
+        return np.sqrt(np.where(certain, 0, np.maximum(variance, 0)))
+
+
+class FollowUp:
+    """Follow-up sorted once, to be counted under any weights."""
+
+    def __init__(self, time: Floats, status: Ints) -> None:
+        self.time, self.status = time, status
+        self.times, self.place = np.unique(time, return_inverse=True)
+        self._merged: dict[float, tuple[Ints, int]] = {}
+
+    @cached_property
+    def event(self) -> Bools:
+        return self.status == EVENT
+
+    @cached_property
+    def table(self) -> LifeTable:
+        """With a step for each of `times`."""
+        return self.table_under(None)
+
+    def table_under(self, weights: Floats | None) -> LifeTable:
+        steps = len(self.times)
+        return LifeTable(_counts(self.place + steps * self.status.astype(np.intp), weights, 3, steps))
+
+    def cases(self, horizon: float) -> Bools:
+        return self.event & (self.time <= horizon)
+
+    def ipcw(self, horizon: float, weights: Floats | None = None) -> tuple[Floats, Floats]:
+        """Each row's weight as a case and as a control. A competing event by the horizon is a control."""
+        cells, steps = self._cells(horizon)
+        uncensored = before(LifeTable(_counts(cells, weights, 3, steps)).uncensored)
+        weight = share(np.ones(1), uncensored).take(cells % steps, axis=-1)
+        if weights is not None:
+            weight *= weights
+        controls = (self.time > horizon) | (self.status == COMPETING)
+        return weight * self.cases(horizon), weight * controls
+
+    def incidence(self, horizon: float, weights: Floats | None = None) -> Any:
+        """NaN where follow-up ends before the horizon, unless those last followed all had an event."""
+        cells, steps = self._cells(horizon)
+        return _at_the_end(LifeTable(_counts(cells, weights, 3, steps)), empty=np.nan)[()]
+
+    def incidence_by_group(self, horizon: float, group: Ints, size: int) -> Incidence:
+        """For each group in range(size). NaN as in `incidence`, and for an empty group."""
+        cells, steps = self._cells(horizon)
+        table = LifeTable(_counts(cells + 3 * steps * group.astype(np.intp), None, size, 3, steps))
+        value = _at_the_end(table, empty=np.nan)
+        return Incidence(value, np.where(np.isnan(value), np.nan, table.se[..., -1]))
+
+    def incidence_among(
+        self, horizon: float, reached: Ints, size: int, weights: Floats | None = None
+    ) -> Floats:
+        """Among the rows with `reached > k`, for each k in range(size). 0 where there is none."""
+        cells, steps = self._cells(horizon)
+        counts = _counts(cells + 3 * steps * reached.astype(np.intp), weights, size + 1, 3, steps)
+        for k in range(size - 1, 0, -1):
+            counts[..., k, :, :] += counts[..., k + 1, :, :]
+        # A few thresholds at a time stay in the processor's cache.
+        pieces = np.array_split(counts[..., 1:, :, :], np.clip(counts.size // 100_000, 1, size), axis=-3)
+        return np.concatenate([_at_the_end(LifeTable(piece), empty=0) for piece in pieces], axis=-1)
+
+    def _cells(self, horizon: float) -> tuple[Ints, int]:
+        """Each row's cell in a (status, step) table, and the number of steps.
+
+        A run of events and the censorings after it make one step, which changes no product-limit estimate.
+        The last two steps hold those censored at the horizon, and those followed beyond it.
+        """
+        if horizon not in self._merged:
+            table = self.table
+            leaving = np.column_stack([table.failed, table.censored]).ravel() > 0
+            censoring = np.flatnonzero(leaving) % 2
+            step_of = np.zeros(len(leaving), np.intp)
+            step_of[leaving] = np.cumsum(np.diff(censoring, prepend=0) < 0)
+            censored, beyond = self.status == CENSORED, self.time > horizon
+            step = step_of[2 * self.place + censored]
+            steps = int(step.max(where=~beyond, initial=0)) + 3
+            step[censored & (self.time == horizon)] = steps - 2
+            cells = np.where(beyond, steps - 1, step + steps * self.status.astype(np.intp))
+            self._merged[horizon] = cells, steps
+        return self._merged[horizon]
+
+
+def share(top: Floats, bottom: Floats) -> Floats:
+    """`top / bottom`, and 0 where nobody is left."""
+    return top / np.where(bottom > 0, bottom, np.inf)
+
+
+def before(curve: Floats) -> Floats:
+    """A curve that starts at 1, just before each step."""
+    return np.concatenate([np.ones_like(curve[..., :1]), curve[..., :-1]], axis=-1)
+
+
+def from_the_end(values: Floats) -> Floats:
+    """The sum of each value and those after it."""
+    return np.cumsum(values[..., ::-1], axis=-1)[..., ::-1]
+
+
+def _counts(cells: Ints, weights: Floats | None, *shape: int) -> Floats:
+    sums = sums_by_bin(cells, np.ones(1) if weights is None else weights, int(np.prod(shape)))
+    return sums.reshape(*sums.shape[:-1], *shape)
+
+
+def _at_the_end(table: LifeTable, empty: float) -> Floats:
+    known = (table.at_risk[..., -2] > 0) | (table.survival[..., -1] == 0)
+    value = np.where(known, np.minimum(table.incidence[..., -1], 1), np.nan)
+    return np.where(table.at_risk[..., 0] > 0, value, empty)
