@@ -135,7 +135,7 @@ def build_results(names=NAMES, name="Main"):
         plots=(every_mark_plot(names),),
         tables=(
             wide_table(names[:2], "few"),
-            wide_table(names * 2, "many"),
+            wide_table([*names, *(f"log {name}" for name in names)], "many"),
             wide_table(names, "upright", upright=True),
         ),
         notices=(Notice("grave", Message("The outcome is among the markers."), Severity.WARNING),),

@@ -110,8 +110,8 @@ def test_users_text_stays_text(results, names, tmp_path):
     book = saved(tmp_path, with_table(results, table))
     assert {row[0].data_type for row in rows_after(book["Test"], "T", len(texts) + 1)} == {"s"}
     read = (
-        CalamineWorkbook.from_path(tmp_path / "out.xlsx", load_merged_cells=False)
-        .get_sheet_by_name("Test")
+        CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+        .get_sheet_by_name("Test", load_merged_cells=False)
         .to_python()
     )
     assert [row[0] for row in read[3:]] == ["=A1", *texts[:-1], "bell "]
