@@ -1,0 +1,70 @@
+"""Logistic regression, with Firth's penalty on request (Biometrika 1993)."""
+
+import numpy as np
+
+from aucuba_engine.stats import newton
+from aucuba_engine.stats.arrays import Bools, Floats, Ints
+from aucuba_engine.stats.newton import Derivatives, Fit, Likelihood
+
+LogisticFit = Fit
+LARGEST_EXPONENT = 700.0
+
+
+def fit_logistic(
+    x: Floats,
+    y: Bools | Floats,
+    weights: Floats | None = None,
+    offset: Floats | None = None,
+    *,
+    start: Floats | None = None,
+    tolerance: float = newton.EXACT,
+) -> LogisticFit:
+    """`x` is (n, p) or (batch, n, p), with any intercept column. `weights` and `offset` are (n,) or (batch, n).
+
+    `y` is 0 or 1, and `x` finite. A near `start`, with `newton.RESAMPLED` as tolerance, saves most steps.
+    """
+    if offset is not None and offset.ndim > x.ndim - 1:
+        x = np.broadcast_to(x, (len(offset), *x.shape))
+    return newton.fit_each(Logistic(x, y, offset), weights, start, tolerance)
+
+
+class Logistic(Likelihood):
+    """Each row's sign is folded into its columns, so that they predict the outcome it did not have."""
+
+    def __init__(self, x: Floats, y: Bools | Floats, offset: Floats | None = None) -> None:
+        sign = 1.0 - 2 * y
+        super().__init__(np.multiply(x.mT, sign, order="C"))
+        self._offset = None if offset is None else np.atleast_2d(offset * sign)
+
+    def value(self, beta: Floats, weights: Floats) -> Floats:
+        return _judged(beta @ self.columns, weights)[0]
+
+    def _derivatives(self, beta: Floats, weights: Floats, fits: Ints, firth: Bools | None) -> Derivatives:
+        columns = self._own(fits)
+        # Resamples all set out from one point.
+        logit = newton.combine(beta[:1] if (beta == beta[0]).all() else beta, columns)
+        if self._offset is not None:
+            logit = logit + newton.rows_of(self._offset, fits)
+        value, wrong, right = _judged(logit, weights)
+        residual = weights * wrong
+        variance = residual * right
+        information = self._squares(columns, variance)
+        if firth is not None:
+            leverage = variance * np.sum(newton.inverse(information, firth) @ columns * columns, axis=1)
+            residual += leverage * (wrong - 0.5)
+            value = value + newton.half_log_determinant(information, firth)
+        parts = value, -newton.totals(residual, columns), information
+        return Derivatives(*(np.broadcast_to(part, (len(fits), *part.shape[1:])) for part in parts))
+
+
+def _judged(logit: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The log-likelihood, and the chances given to the wrong and the right outcome. Overwrites `logit`."""
+    beyond = 0.0
+    if logit.max(initial=0) > LARGEST_EXPONENT:
+        beyond = np.vecdot(weights, np.maximum(logit - LARGEST_EXPONENT, 0))
+        logit = np.minimum(logit, LARGEST_EXPONENT)
+    odds = np.exp(logit, out=logit)
+    right = odds + 1
+    value = -np.vecdot(weights, np.log(right)) - beyond
+    np.reciprocal(right, out=right)
+    return value, np.multiply(odds, right, out=odds), right

@@ -1,0 +1,181 @@
+"""Newton's method for a batch of regressions that share their rows."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aucuba_engine.stats.arrays import Bools, Floats, Ints
+from aucuba_engine.stats.resampling import BATCH_CELLS
+
+# A fit stops once twice the log-likelihood still to be gained is under its tolerance, and takes that step.
+EXACT, RESAMPLED = 1e-14, 1e-2
+MOST_STEPS = 100
+MOST_INFLATION = 1e11
+MOST_KEPT_PRODUCTS = 10_000_000
+
+
+class Fit(NamedTuple):
+    """One fit or a batch. `failed` means no single finite maximum; the rest is then where the search ended."""
+
+    coefficients: Floats
+    covariance: Floats
+    log_likelihood: Any
+    failed: Any
+
+    @property
+    def se(self) -> Floats:
+        return np.sqrt(np.abs(np.diagonal(self.covariance, axis1=-2, axis2=-1)))
+
+
+class Derivatives(NamedTuple):
+    log_likelihood: Floats
+    score: Floats
+    information: Floats
+
+
+class Likelihood(ABC):
+    """`columns` is shaped (p, n), or (batch, p, n) where each fit has its own."""
+
+    def __init__(self, columns: Floats) -> None:
+        self.columns = columns
+        self.largest = np.maximum(columns.max(axis=-1, initial=0), -columns.min(axis=-1, initial=0))
+
+    @abstractmethod
+    def value(self, beta: Floats, weights: Floats) -> Floats:
+        """The log-likelihood alone, where the fits share their columns."""
+
+    @abstractmethod
+    def _derivatives(self, beta: Floats, weights: Floats, fits: Ints, firth: Bools | None) -> Derivatives: ...
+
+    def at(self, beta: Floats, weights: Floats, fits: Ints, firth: Bools | None = None) -> Derivatives:
+        """For the rows `fits` of a batch. `firth` marks the columns under Firth's penalty."""
+        size = max(BATCH_CELLS // max(self.columns.shape[-1], 1), 1)
+        parts = [
+            self._derivatives(
+                beta[some], rows_of(weights, some), some, None if firth is None else firth[some]
+            )
+            for some in np.split(fits, range(size, len(fits), size))
+        ]
+        return Derivatives(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _own(self, fits: Ints) -> Floats:
+        return self.columns if self.columns.ndim == 2 else rows_of(self.columns, fits)
+
+    def _squares(self, columns: Floats, weights: Floats) -> Floats:
+        """X'WX for each row of `weights`."""
+        count, rows = columns.shape[-2:]
+        if columns.ndim == 3 or len(weights) == 1 or rows * count**2 > 2 * MOST_KEPT_PRODUCTS:
+            return (columns * weights[:, None]) @ columns.mT
+        products, places = self._products
+        return (weights @ products.T)[:, places]
+
+    @cached_property
+    def _products(self) -> tuple[Floats, Ints]:
+        first, second = np.triu_indices(len(self.columns))
+        places = np.zeros((len(self.columns),) * 2, int)
+        places[first, second] = places[second, first] = np.arange(len(first))
+        return self.columns[first] * self.columns[second], places
+
+
+def rows_of(batch: Floats, fits: Ints) -> Floats:
+    """`batch[fits]` without a needless copy. A single row stands for all."""
+    return batch if len(batch) in (1, len(fits)) else batch[fits]
+
+
+def combine(beta: Floats, columns: Floats) -> Floats:
+    return beta @ columns if columns.ndim == 2 else (beta[:, None] @ columns)[:, 0]
+
+
+def totals(weights: Floats, columns: Floats) -> Floats:
+    return weights @ columns.T if columns.ndim == 2 else np.vecdot(columns, weights[:, None])
+
+
+def maximise(
+    likelihood: Likelihood,
+    weights: Floats,
+    start: Floats,
+    free: Bools | None = None,
+    *,
+    firth: Bools | None = None,
+    tolerance: float = EXACT,
+) -> Fit:
+    """A fit from each row of `start`. Coefficients that are not `free` stay as they are."""
+    count = len(start)
+    beta, going = start.astype(float), np.arange(count)
+    free = np.ones(beta.shape, bool) if free is None else free
+    largest = np.broadcast_to(likelihood.largest, beta.shape)
+    best, promised = np.full(count, -np.inf), np.zeros(count)
+    step, information = np.zeros_like(beta), np.zeros((*beta.shape, beta.shape[1]))
+    failed = np.ones(count, bool)
+    for _ in range(MOST_STEPS):
+        now = likelihood.at(beta + step, weights, going, firth)
+        rounding = 1e-12 * (1 + np.abs(now.log_likelihood))
+        better = now.log_likelihood >= best[going] + promised[going] / 4 - rounding
+        overshot, moved = going[~better], going[better]
+        step[overshot] /= 2
+        promised[overshot] /= 2
+        beta[moved] += step[moved]
+        best[moved], information[moved] = now.log_likelihood[better], now.information[better]
+        score = now.score[better] * free[moved]
+        scaled, scale = _scaled(information[moved], free[moved])
+        ahead = np.linalg.solve(scaled, (score * scale)[..., None])[..., 0] * scale
+        gain, reach = np.vecdot(score, ahead), np.vecdot(np.abs(ahead), largest[moved])
+        # With no maximum, the gain dwindles slowly while each step still moves some predictor by 1 or more.
+        done = (np.abs(gain) < tolerance) & (reach < 0.5)
+        endless = (gain < 1e-10) & (np.abs(gain) > promised[moved] / 10) & (reach >= 0.5)
+        allowed = 10 + 2 * np.vecdot(np.abs(beta[moved]), largest[moved])
+        share = allowed / np.maximum(reach, allowed)
+        step[moved], promised[moved] = ahead * share[:, None], gain * share
+        beta[moved[done]] += ahead[done]
+        best[moved[done]] += gain[done] / 2
+        failed[moved[done]] = False
+        going = np.sort(np.concatenate([overshot, moved[~done & ~endless]]))
+        if not len(going):
+            break
+    covariance = inverse(information, free)
+    variances, own = (np.diagonal(m, axis1=1, axis2=2) for m in (covariance, information))
+    singular = free & ((own <= 0) | (np.abs(variances * own) > MOST_INFLATION))
+    return Fit(beta, covariance, best, failed | singular.any(axis=1))
+
+
+def fit_each(likelihood: Likelihood, weights: Floats | None, start: Floats | None, tolerance: float) -> Fit:
+    """A batch of fits if the columns or the weights hold a batch, and otherwise a single one."""
+    *own, count, rows = likelihood.columns.shape
+    weights = np.ones(rows) if weights is None else np.asarray(weights, float)
+    batch = np.broadcast_shapes(tuple(own), weights.shape[:-1])
+    starts = np.broadcast_to(0.0 if start is None else start, (*(batch or (1,)), count))
+    fit = maximise(likelihood, np.atleast_2d(weights), starts, tolerance=tolerance)
+    return fit if batch else Fit(*(part[0] for part in fit))
+
+
+def inverse(information: Floats, free: Bools) -> Floats:
+    """Of the free rows and columns; zero elsewhere."""
+    scaled, scale = _scaled(information, free)
+    return np.linalg.inv(scaled) * scale[:, :, None] * scale[:, None]
+
+
+def half_log_determinant(information: Floats, free: Bools) -> Floats:
+    scaled, scale = _scaled(information, free)
+    return np.linalg.slogdet(scaled)[1] / 2 - np.log(np.where(free, scale, 1)).sum(axis=1)
+
+
+def independent(squares: Floats, free: Bools) -> Bools:
+    """Which free columns are no combination of the free ones before them, from a batch of X'WX."""
+    left, kept = squares.copy(), free.copy()
+    for column in range(free.shape[1]):
+        pivot = left[:, column, column]
+        kept[:, column] &= pivot > 1e-10 * squares[:, column, column]
+        along = left[:, column] / np.sqrt(np.where(kept[:, column], pivot, np.inf))[:, None]
+        left -= along[:, :, None] * along[:, None]
+    return kept
+
+
+def _scaled(information: Floats, free: Bools) -> tuple[Floats, Floats]:
+    """With a unit diagonal, and just enough added to it that a singular one can't stop the batch."""
+    scale = free / np.sqrt(np.maximum(np.diagonal(information, axis1=1, axis2=2), 1e-100))
+    scaled = np.clip(information * scale[:, :, None] * scale[:, None], -1, 1)
+    diagonal = np.arange(free.shape[1])
+    scaled[:, diagonal, diagonal] = 1 + 1e-13
+    return scaled, scale
