@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aucuba_engine.export.excel_tables import CAPTION, MOST_ROWS, add_table
-from aucuba_engine.export.figure import MM_PER_INCH, render_figure
+from aucuba_engine.export.figure import page_of, render_figure
 from aucuba_engine.export.plotted_points import plotted_points
 from aucuba_engine.export.progress import Progress, stepper
-from aucuba_engine.export.xlsx import Book, Look, Sheet
+from aucuba_engine.export.xlsx import Book, Look, Picture, Sheet
 from aucuba_engine.report.message import Language, Message, Text, say
 from aucuba_engine.report.notice import Notice, Severity
+from aucuba_engine.report.plot import Plot
 from aucuba_engine.report.report import Report, Results, Section
 from aucuba_engine.report.styling import styled
 from aucuba_engine.report.table import Table
@@ -86,7 +87,7 @@ class _PlanWriter:
             add_table(summary, main.tables[0], self.language)
 
     def _fill(self, sheet: Sheet, report: Report) -> None:
-        language, figures = self.language, self.results.plan.figures
+        language = self.language
         sheet.add_line(say(report.title, language), TITLE)
         told: list[Notice] = []
         for section in report.sections.values():
@@ -96,16 +97,19 @@ class _PlanWriter:
             for table in section.tables:
                 self._add_table(sheet, table)
                 self.step()
-            for plot in section.plots:
-                png = render_figure(plot, figures, "png", language, PICTURE_DPI)
-                width, height = (side / MM_PER_INCH * 72 for side in (figures.width_mm, figures.height_mm))
-                sheet.add_gap()
-                sheet.add_picture(png, width, height, say(plot.caption, language), CAPTION)
-                self.step()
+            sheet.add_gap()
+            sheet.add_pictures([self._picture(plot) for plot in section.plots])
         if report.methods:
             sheet.add_gap()
             sheet.add_line(say(Message("Methods"), language), CAPTION)
             self._add_sentences(sheet, (method.text for method in report.methods), ())
+
+    def _picture(self, plot: Plot) -> Picture:
+        figures = self.results.plan.figures
+        png = render_figure(plot, figures, "png", self.language, PICTURE_DPI)
+        self.step()
+        page = page_of(figures)
+        return Picture(png, page.width, page.height, say(plot.caption, self.language))
 
     def _add_sentences(self, sheet: Sheet, sentences: Iterable[Message], notices: Iterable[Notice]) -> None:
         for sentence in sentences:

@@ -17,7 +17,7 @@ from aucuba_engine.report.table import Field, Shown, Table
 from aucuba_engine.report.table_text import TableText, reason_for
 from aucuba_engine.stats.arrays import Ints
 
-CAPTION, FIGURE = Look(bold=True), Look(align="right")
+CAPTION, WORDS, FIGURE = Look(bold=True), Look(place="body"), Look(align="right", place="body")
 FOOTNOTE = Look(size=9, colour="555555")
 # A longer table is thinned. A sheet holds 1,048,576 rows.
 MOST_ROWS, MOST_CELLS = 1_000_000, 4_000_000
@@ -97,27 +97,27 @@ def _add_upright(sheet: Sheet, words: TableText, rows: list[int]) -> None:
     columns, language = words.table.columns, words.language
     places = [(row, end) for row in rows for end in _ends(words.table, *words.body_fields)]
     titles = [say(_ENDS[end], language) if end else words.header(row + 1) for row, end in places]
-    _add_header(sheet, [words.header(0), *titles], [Look(), *[FIGURE] * len(places)], alone=False)
+    _add_header(sheet, [words.header(0), *titles], [WORDS, *[FIGURE] * len(places)], alone=False)
     for field in words.body_fields:
         title = say(field.title, language)
         values = [
             columns[field.key + end][row] if field.key + end in columns else None for row, end in places
         ]
         cells = _cells(sheet.book, words, field, values, FIGURE)
-        sheet.add_rows([[sheet.book.text(title, Look()), *cells]], len(places) + 1)
+        sheet.add_rows([[sheet.book.text(title, WORDS), *cells]], len(places) + 1)
         for index, text in enumerate([title, *(words.word(field, value) for value in values)]):
             sheet.widen(index, text_length(text))
 
 
 def _add_header(sheet: Sheet, titles: list[str], looks: list[Look], alone: bool) -> None:
-    sheet.add_header(titles, [look._replace(bold=True, header=True) for look in looks], frozen=alone)
+    sheet.add_header(titles, [look._replace(bold=True, place="header") for look in looks], frozen=alone)
     for index, title in enumerate(titles):
         # A title may wrap to two or three lines, but not within a word.
         sheet.widen(index, 1.1 * max(text_length(title) / 2.5, *map(text_length, ["", *pieces(title)])))
 
 
 def _look(field: Field) -> Look:
-    return Look() if field.style == "text" else FIGURE
+    return WORDS if field.style == "text" else FIGURE
 
 
 def _cells(book: Book, words: TableText, field: Field, values: Sequence[Any], look: Look) -> list[Cell]:
@@ -135,10 +135,10 @@ def _cells(book: Book, words: TableText, field: Field, values: Sequence[Any], lo
             value, number_format = _as_printed(printed)
         else:
             number_format = _number_format(value, field.style)
-        return book.numbers([float(value)], Look(number_format, look.align))[0]
+        return book.numbers([float(value)], look._replace(number_format=number_format))[0]
 
     if field.style in _FIXED_FORMATS and set(map(type, values)) <= {float, int}:
-        cells = book.numbers(values, Look(_FIXED_FORMATS[field.style], look.align))
+        cells = book.numbers(values, look._replace(number_format=_FIXED_FORMATS[field.style]))
         for index in np.flatnonzero(~np.isfinite(values)):
             cells[index] = cell(np.nan)
         return cells

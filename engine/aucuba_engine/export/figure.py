@@ -83,10 +83,13 @@ def render_figure(
     return file.getvalue()
 
 
+def page_of(figures: Figures) -> Box:
+    return Box(0, 0, figures.width_mm / MM_PER_INCH * 72, figures.height_mm / MM_PER_INCH * 72)
+
+
 def figure_layout(plot: Plot, figures: Figures, language: Language) -> Layout:
-    page = Box(0, 0, figures.width_mm / MM_PER_INCH * 72, figures.height_mm / MM_PER_INCH * 72)
     chosen = figures.plots.get(plot.key, PlotStyle()).legend is not None
-    return lay_out(styled(plot, figures), page, figures.font_size, language, legend_stays=chosen)
+    return lay_out(styled(plot, figures), page_of(figures), figures.font_size, language, legend_stays=chosen)
 
 
 def write_figures(

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from aucuba_engine.export.figure_parts import Frame, Words, any_overlap
+from aucuba_engine.export.text import is_numeral
 from aucuba_engine.export.typeset import pieces, text_width, wrap
 from aucuba_engine.report.message import Language, say
 from aucuba_engine.report.numbers import decimals, format_number, is_extreme
@@ -106,7 +107,7 @@ def _along(
 
 def _are_names(ticks: list[tuple[float, str]]) -> bool:
     """Names must all be shown. A scale of numbers can be read with some left off."""
-    return any(character.isalpha() and character != "e" for _, text in ticks for character in text)
+    return not all(is_numeral(text) for _, text in ticks if text)
 
 
 def _thinned(labels: list[Words]) -> list[Words]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from aucuba_engine.export.figure_axes import Segment, Side, place_axis
 from aucuba_engine.export.figure_parts import Box, Frame, Words, any_overlap, joined
+from aucuba_engine.export.text import is_numeral
 from aucuba_engine.export.typeset import wrap
 from aucuba_engine.report.message import Language, say
 from aucuba_engine.report.plot import GUIDE, Axis, Bars, Label, Line, Mark, Plot, Points
@@ -129,7 +130,7 @@ def _labels(frame: Frame, size: float, language: Language) -> list[Words]:
     labels: list[Words] = []
     taken: list[Box] = []
     for words in wanted:
-        named = any(map(str.isalpha, "".join(words.lines)))
+        named = not is_numeral("".join(words.lines))
         steps = [step * way for step in range(12) for way in (1, -1)] if named else [0]
         options = (words.moved(0, step * words.size / 2).kept_in(box.grown(MARGIN * size)) for step in steps)
         free = (o for o in options if not any(map(o.box.grown(size / 4).overlaps, taken)))

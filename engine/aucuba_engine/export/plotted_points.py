@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from aucuba_engine.export.text import is_numeral
 from aucuba_engine.report.message import Language, Message, say
 from aucuba_engine.report.plot import GUIDE, Axis, Band, Bars, Line, Mark, Plot, Points, drawable
 from aucuba_engine.report.styling import legend_text
@@ -53,7 +54,7 @@ def _field(key: str, axis: Axis, language: Language) -> Field:
 
 def _tick_names(row: dict[str, Any], key: str, axis: Axis) -> dict[str, Any]:
     """Points that all lie on named ticks, as a forest plot's do, go by those names."""
-    names = {at: text for at, text in axis.ticks or () if any(map(str.isalpha, say(text)))}
+    names = {at: text for at, text in axis.ticks or () if not is_numeral(say(text))}
     return {key: np.array([names[at] for at in row[key]], object)} if set(row[key]) <= set(names) else {}
 
 

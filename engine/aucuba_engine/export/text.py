@@ -19,6 +19,11 @@ def is_japanese(text: str, language: Language) -> bool:
     return language == "ja" or (language == "en" and bool(_KANA.search(text)))
 
 
+def is_numeral(text: str) -> bool:
+    """Whether `text` is a point on a scale, such as "0.5", "20%" or "1:4", and not a name or a range."""
+    return bool(re.fullmatch(r"[-−]?\d[\d.,:]*(e[-−+]\d+)?%?", text))
+
+
 def is_wide(character: str) -> bool:
     return unicodedata.east_asian_width(character) in "WF"
 

@@ -103,13 +103,19 @@ class _Writer:
 
     def _add_report(self, report: Report, figures: Figures, cautioned: list[Notice]) -> None:
         for section in report.sections.values():
-            self.add(paragraph(section.summary, self.language))
+            shown = [t for t in section.tables if len(t) and not t.listing and t.key != SETTINGS]
+            places = [Message("Table {number}", number=self.tables + 1)] if shown else []
+            places += [Message("Figure {number}", number=self.figures + 1)] if section.plots else []
+            findings = paragraph(section.summary, self.language)
+            if findings and places:
+                findings = _before_stop(findings, say(Message("({places})", places=places), self.language))
+            self.add(findings)
             for notice in section.notices:
                 if notice.severity >= Severity.CAUTION and notice not in cautioned:
                     self.add(Message("Caution: {text}", text=notice.text), "Caution")
                     cautioned.append(notice)
             for table in section.tables:
-                if len(table) and not table.listing and table.key != SETTINGS:
+                if any(table is each for each in shown):
                     self.tables += 1
                     self._add_table(
                         table, Message("Table {number}. {title}", number=self.tables, title=table.title)
@@ -149,10 +155,12 @@ class _Writer:
 
     def _with_citations(self, method: Method) -> str:
         sentence = say(method.text, self.language)
-        if not method.cites:
-            return sentence
-        return re.sub(r"[.。]?\Z", rf" {self._cite(method.cites)}\g<0>", sentence, count=1)
+        return _before_stop(sentence, self._cite(method.cites)) if method.cites else sentence
 
     def _cite(self, keys: Sequence[str]) -> str:
         numbers = sorted({self.cited.setdefault(key, len(self.cited) + 1) for key in keys})
         return f"[{','.join(map(str, numbers))}]"
+
+
+def _before_stop(sentence: str, addition: str) -> str:
+    return re.sub(r"[.。]?\Z", lambda stop: f" {addition}{stop[0]}", sentence, count=1)

@@ -19,18 +19,17 @@ from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, OneCellAnchor
 from openpyxl.drawing.xdr import XDRPositiveSize2D
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter, quote_sheetname
-from openpyxl.worksheet.page import PageMargins
-from openpyxl.worksheet.properties import PageSetupProperties
 
 from aucuba_engine.export.text import is_wide, printable, unused_name
+from aucuba_engine.export.xlsx_printing import set_up_printing
 
 # A cell's XML after its address, or "" for none.
 Cell = str
 LONGEST_TEXT = 32_767
 # Widths are in Excel's unit, the width of a digit; heights are in points.
-NARROWEST, WIDEST, PROSE_WIDTH, PAGE_WIDTH = 9, 44, 100, 260
+NARROWEST, WIDEST, PROSE_WIDTH, PICTURE_WIDTH = 9, 44, 110, 68
 FONT_SIZE, LINE, TALLEST_ROW = 11, 15, 409
-EMU_PER_POINT = 12_700
+POINTS_PER_DIGIT, EMU_PER_POINT = 5.25, 12_700
 
 
 class Look(NamedTuple):
@@ -39,7 +38,15 @@ class Look(NamedTuple):
     bold: bool = False
     size: int = FONT_SIZE
     colour: str = "000000"
-    header: bool = False
+    # Where the cell stands: in a table's header or body, or among the sentences.
+    place: Literal["header", "body", "prose"] = "prose"
+
+
+class Picture(NamedTuple):
+    png: bytes
+    width: float
+    height: float
+    caption: str
 
 
 def text_length(text: str) -> float:
@@ -60,7 +67,7 @@ class Sheet:
         # These wait for the columns' final widths: rows whose text may wrap, and lines across the sheet.
         self._wrapped: dict[int, Sequence[str]] = {}
         self._prose: dict[int, tuple[str, Look]] = {}
-        self._pictures: dict[int, float] = {}
+        self._pictures: dict[int, Sequence[Picture]] = {}
 
     @property
     def row_count(self) -> int:
@@ -92,49 +99,58 @@ class Sheet:
         if self._rows and self._rows[-1]:
             self._rows.append("")
 
-    def add_picture(self, png: bytes, width: float, height: float, caption: str, look: Look) -> None:
-        """The picture lies under its caption in one tall row, so that no page break cuts it."""
-        above = LINE * math.ceil(text_length(caption) / (0.8 * PROSE_WIDTH)) + 4
-        scale = min(1, (TALLEST_ROW - 2 * LINE - above) / height, 5 * PROSE_WIDTH / width)
-        corner = AnchorMarker(row=len(self._rows), rowOff=above * EMU_PER_POINT)
-        extent = XDRPositiveSize2D(*(round(side * scale * EMU_PER_POINT) for side in (width, height)))
-        picture = Image(io.BytesIO(png))
-        picture.anchor = OneCellAnchor(corner, extent)
-        self.worksheet.add_image(picture)
-        self.add_line(caption, look)
-        self._pictures[len(self._rows)] = above + height * scale + 4
+    def add_pictures(self, pictures: Sequence[Picture]) -> None:
+        """Two abreast, under their captions in one tall row, so that no page break cuts them."""
+        for start in range(0, len(pictures), 2):
+            self._rows.append(" ")
+            self._pictures[len(self._rows)] = pictures[start : start + 2]
+            self.add_gap()
 
     def widen(self, column: int, length: float) -> None:
-        self._widths[column] = min(max(self._widths.get(column, NARROWEST), length + 2), WIDEST)
+        self._widths[column] = min(max(self._widths.get(column, NARROWEST), length + 2.5), WIDEST)
 
     def finish(self) -> dict[int, float]:
         """Set the columns and the printed page, and return the heights of the rows that need one."""
-        sheet = self.worksheet
         widths = [self._widths.get(column, NARROWEST) for column in range(max(self._widths, default=0) + 1)]
-        while sum(widths) < PROSE_WIDTH:
-            widths.append(NARROWEST)
-        for column, width in enumerate(widths, 1):
-            sheet.column_dimensions[get_column_letter(column)].width = width
-        span = next(count for count in range(len(widths) + 1) if sum(widths[:count]) >= PROSE_WIDTH)
-        heights: dict[int, float] = {}
+        span = _columns_to_cover(widths, 0, PROSE_WIDTH)
+        heights = {number: self._place_pictures(number, widths) for number in self._pictures}
         for number, (text, look) in self._prose.items():
-            sheet.merged_cells.add(f"A{number}:{get_column_letter(span)}{number}")
+            self._merge(number, 0, span)
             scale = look.size / FONT_SIZE
-            heights[number] = LINE * scale * _lines(text, sum(widths[:span]) / scale) + 2
+            # Running text is narrower than as many digits.
+            heights[number] = LINE * scale * _lines(text, 1.05 * sum(widths[:span]) / scale) + 2
         for number, texts in self._wrapped.items():
             heights[number] = LINE * max(map(_lines, texts, (0.9 * (width - 1) for width in widths))) + 2
-        sheet.sheet_view.showGridLines = False
-        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-        sheet.page_setup.paperSize = sheet.PAPERSIZE_A4
-        sheet.page_setup.orientation = "landscape" if sum(widths) > 1.5 * PROSE_WIDTH else "portrait"
-        sheet.page_setup.fitToWidth = math.ceil(sum(widths) / PAGE_WIDTH)
-        if sum(widths) > PAGE_WIDTH:
-            sheet.print_title_cols = "A:A"
-        sheet.page_setup.fitToHeight = 0
-        sheet.page_margins = PageMargins(0.5, 0.5, 0.6, 0.7, 0.3, 0.3)
-        if sheet.oddFooter:
-            sheet.oddFooter.center.text = "&A  &P / &N"
-        return heights | self._pictures
+        for column, width in enumerate(widths, 1):
+            self.worksheet.column_dimensions[get_column_letter(column)].width = width
+        self.worksheet.sheet_view.showGridLines = False
+        rows = [heights.get(number, LINE) if cells else None for number, cells in enumerate(self._rows, 1)]
+        set_up_printing(self.worksheet, POINTS_PER_DIGIT * sum(widths), rows, LINE)
+        return heights
+
+    def _place_pictures(self, row: int, widths: list[float]) -> float:
+        """Returns the height that their row needs."""
+        pictures, start, tallest, cells = self._pictures[row], 0, 0.0, []
+        above = LINE * max(_lines(picture.caption, 0.9 * PICTURE_WIDTH) for picture in pictures) + 4
+        for png, width, height, caption in pictures:
+            scale = min(1, (TALLEST_ROW - 4 - above) / height, POINTS_PER_DIGIT * PICTURE_WIDTH / width)
+            image = Image(io.BytesIO(png))
+            image.anchor = OneCellAnchor(
+                AnchorMarker(col=start, row=row - 1, rowOff=above * EMU_PER_POINT),
+                XDRPositiveSize2D(*(round(side * scale * EMU_PER_POINT) for side in (width, height))),
+            )
+            self.worksheet.add_image(image)
+            cells.append(
+                f'<c r="{get_column_letter(start + 1)}{row}"{self.book.text(caption, Look(bold=True))}'
+            )
+            end = _columns_to_cover(widths, start, PICTURE_WIDTH)
+            self._merge(row, start, end)
+            start, tallest = end, max(tallest, height * scale)
+        self._rows[row - 1] = "".join(cells)
+        return above + tallest + 4
+
+    def _merge(self, row: int, start: int, end: int) -> None:
+        self.worksheet.merged_cells.add(f"{get_column_letter(start + 1)}{row}:{get_column_letter(end)}{row}")
 
     def write(self, file: IO[bytes], shell: str, heights: dict[int, float]) -> None:
         """`shell` is openpyxl's XML for this sheet, which has no rows."""
@@ -151,7 +167,7 @@ class Sheet:
         file.write(f"</sheetData>{after}".encode())
 
     def _dimension(self) -> str:
-        last = get_column_letter(max(self._widths, default=0) + 1)
+        last = get_column_letter(len(self.worksheet.column_dimensions))
         return f'<dimension ref="A1:{last}{max(len(self._rows), 1)}"/>'
 
 
@@ -204,13 +220,23 @@ class Book:
             holder = StyleHolder(self.workbook.worksheets[0], 1, 1)
             holder.number_format = look.number_format
             holder.font = Font("Calibri", look.size, look.bold, color=look.colour)
-            wraps = look.header or look.align == "left"
-            holder.alignment = Alignment(look.align, "bottom" if look.header else "top", wrap_text=wraps)
-            if look.header:
+            left, header = look.align == "left", look.place == "header"
+            level = {"header": "bottom", "body": "center", "prose": "top"}[look.place]
+            # The indent keeps words clear of the numbers in the column before.
+            indent = int(left and look.place != "prose")
+            holder.alignment = Alignment(look.align, level, wrap_text=left or header, indent=indent)
+            if header:
                 holder.border = Border(top=Side("thin"), bottom=Side("thin"))
                 holder.fill = PatternFill("solid", "EEF2F5")
             self._styles[look] = holder.style_id
         return self._styles[look]
+
+
+def _columns_to_cover(widths: list[float], start: int, wanted: float) -> int:
+    """The end of the run of columns from `start` that is `wanted` wide. `widths` grows if it must."""
+    if (short := wanted - sum(widths[start:])) > 0:
+        widths.append(max(short, 2) + 0.01)
+    return next(end for end in range(start, len(widths) + 1) if sum(widths[start:end]) >= wanted)
 
 
 def _lines(text: str, width: float) -> int:

@@ -73,7 +73,7 @@ def test_wide_tables_are_turned_or_split_and_keep_every_cell(document, results):
 def test_prose_citations_and_figures(document):
     prose = texts(document, "Normal")
     assert "Cutoffs maximised Youden's index [1]. AUCs were compared [1,2]." in prose
-    assert "=1+1 had an AUC of 0.731 (95% CI 0.619 to 0.820)." in prose
+    assert "=1+1 had an AUC of 0.731 (95% CI 0.619 to 0.820) (Table 2, Figure 1)." in prose
     cited = ("youden1950", "delong1988", "stard2015")
     assert texts(document, "Reference") == [f"{n}. {REFERENCES[key]}" for n, key in enumerate(cited, 1)]
     assert texts(document, "Caution") == [
