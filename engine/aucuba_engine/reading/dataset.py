@@ -1,66 +1,37 @@
 """Typed columns: what the rest of the engine knows of a file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol
 
-from aucuba_engine.plan import Value
+from aucuba_engine.reading.column import Column
+from aucuba_engine.reading.levels import Levels
+from aucuba_engine.reading.values import key
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, Refusal
-from aucuba_engine.stats.arrays import Bools, Floats, Ints
+from aucuba_engine.stats.arrays import Bools, Ints
+
+__all__ = ["Column", "Dataset", "Levels", "Names", "no_column"]
 
 
-class Levels(Protocol):
-    """A column's distinct values, compared as trimmed text in any letter case, in their natural order."""
+class Names:
+    """Finds a name as it is written or, if only one fits, in another letter case or spacing."""
 
-    @property
-    def codes(self) -> Ints:
-        """Each row's place in `labels`, or -1 where it is missing."""
+    def __init__(self, names: Iterable[str]) -> None:
+        self._exact = set(names)
+        self._loose: dict[str, str | None] | None = None
 
-    @property
-    def labels(self) -> tuple[str, ...]: ...
+    def find(self, name: str) -> str | None:
+        if name in self._exact:
+            return name
+        if self._loose is None:
+            self._loose = {}
+            for each in self._exact:
+                self._loose[key(each)] = None if key(each) in self._loose else each
+        return self._loose.get(key(name))
 
-    def find(self, value: Value) -> int | None:
-        """The place of `value`, matched by label or by stored code."""
 
-    @property
-    def obvious_event(self) -> int | None:
-        """The place of the 1, TRUE or yes, where there are two levels and the other is its opposite."""
-
-
-class Column(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def kind(self) -> Literal["number", "text", "date"]: ...
-
-    @property
-    def is_identifier(self) -> bool: ...
-
-    @property
-    def is_rankable(self) -> bool:
-        """Whether it can be a marker: numbers, or text whose order is known (no, yes; -, +, ++)."""
-
-    @property
-    def chosen_from_data(self) -> bool:
-        """Whether it is a split at a cutoff that was searched for in these data."""
-
-    @property
-    def levels(self) -> Levels: ...
-
-    @property
-    def notices(self) -> tuple[Notice, ...]:
-        """What a user should know if this column is analysed."""
-
-    def numbers(self) -> Floats:
-        """NaN where missing; `<x` and `>x` count as x; ordered text is its place in `levels`. May refuse."""
-
-    def ranking(self) -> Floats:
-        """As `numbers`, but `<x` and `>x` are the nearest floats below and above x."""
-
-    def days(self) -> Floats:
-        """A date column as days since 1970. May refuse."""
+def no_column(source: str, name: str) -> Refusal:
+    return Refusal(Message("{file} has no column named “{column}”.", file=source, column=name))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +47,14 @@ class Dataset:
         return len(self.row_numbers)
 
     def __getitem__(self, name: str) -> Column:
-        if name not in self.columns:
-            raise Refusal(Message("{file} has no column named “{column}”.", file=self.source, column=name))
-        return self.columns[name]
+        found = name if name in self.columns else Names(self.columns).find(name)
+        if found is not None:
+            return self.columns[found]
+        if f"{name} (2)" in self.columns:
+            text = Message(
+                "{file} has several columns named “{column}”. Pick “{column} (1)” or “{column} (2)”.",
+                file=self.source,
+                column=name,
+            )
+            raise Refusal(text)
+        raise no_column(self.source, name)

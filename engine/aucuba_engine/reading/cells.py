@@ -1,0 +1,213 @@
+"""One column of one file, and how its cells read as numbers, dates or text."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from aucuba_engine.plan import ColumnSettings, PlanPath
+from aucuba_engine.reading import dates
+from aucuba_engine.reading.grid import Grid
+from aucuba_engine.reading.table import Coding, written_marks
+from aucuba_engine.reading.values import Number, is_missing_mark, key, parse_bare_number, parse_number
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Fix, Refusal
+from aucuba_engine.stats.arrays import Bools, Floats, Ints
+
+_SAMPLE = 200
+_NOT_A_NUMBER = Number(np.nan, "", False, 0, "")
+
+
+class State(IntEnum):
+    """From UNREADABLE on, a cell has no number; from EMPTY on, no value at all."""
+
+    PLAIN = 0
+    REWRITTEN = 1
+    BELOW = 2
+    ABOVE = 3
+    UNREADABLE = 4
+    EMPTY = 5
+    MISSING_MARK = 6
+    MISSING_CODE = 7
+
+
+class Reading(NamedTuple):
+    values: Floats
+    states: Ints
+    # Raised when the values are used: until then they are the likelier reading.
+    question: Refusal | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    grid: Grid
+    place: int
+    coding: Coding = field(default_factory=Coding)
+    # The decimal marks seen anywhere in the file.
+    file_marks: frozenset[str] = frozenset()
+
+    @property
+    def numbers(self) -> Floats:
+        return self.grid.numbers[:, self.place]
+
+    @property
+    def codes(self) -> Ints:
+        return self.grid.codes[:, self.place]
+
+    @cached_property
+    def common_texts(self) -> Counter[str]:
+        """The commonest texts by key, with counts scaled up to stand for all the text cells."""
+        counts: Counter[str] = Counter()
+        if self.codes.max() > 0:
+            codes, sizes = np.unique(self.codes[self.codes > 0], return_counts=True)
+            top = np.argsort(-sizes, kind="stable")[:_SAMPLE]
+            sizes = sizes[top] * sizes.sum() // sizes[top].sum()
+            for code, size in zip(codes[top].tolist(), sizes.tolist(), strict=True):
+                counts[key(self.grid.texts[code])] += size
+        return counts
+
+    @cached_property
+    def distinct(self) -> tuple[list[str], Ints]:
+        """The distinct texts, and each row's place among them. The first, "", stands for no text."""
+        has_text, places = self.codes > 0, np.zeros(len(self.codes), np.int32)
+        codes, inverse = np.unique(self.codes[has_text], return_inverse=True)
+        places[has_text] = inverse + 1
+        return ["", *(self.grid.texts[code] for code in codes.tolist())], places
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [key(text) for text in self.distinct[0]]
+
+    @cached_property
+    def unit(self) -> str:
+        """The unit typed beside most of the numbers, if there is one."""
+        units: Counter[str] = Counter()
+        for text, count in self.common_texts.items():
+            if not is_missing_mark(text):
+                units[(parse_number(text) or _NOT_A_NUMBER).unit] += count
+        # A few values such as 1a, 2a and 3a are names.
+        if len(self.common_texts) < 6 or not units:
+            return ""
+        unit, count = units.most_common(1)[0]
+        return unit if 2 * count > units.total() + np.isfinite(self.numbers).sum() else ""
+
+    def number(self, text_key: str) -> Number | None:
+        number = parse_number(text_key)
+        return number if number and number.unit in ("", "%", self.unit) else None
+
+    def read_text(self, settings: ColumnSettings, results: set[str]) -> Reading:
+        """`results` are texts that count as values here, though they look like missing marks."""
+        return self._finish(self.numbers, np.zeros(len(self.codes), np.int8), settings, results)
+
+    def read_numbers(self, settings: ColumnSettings, name: str, path: PlanPath) -> Reading:
+        places = self.distinct[1]
+        parsed = [self.number(text) or _NOT_A_NUMBER for text in self.keys]
+        value, mark, doubtful, limit, unit = (np.array(part) for part in zip(*parsed, strict=True))
+        values = np.where(places > 0, value[places], self.numbers)
+        retyped = [text.strip() != plain for text, plain in zip(self.distinct[0], self.keys, strict=True)]
+        rewritten = (mark == ",") | (unit != "") | retyped | ["," in text for text in self.keys]
+        by_text = np.select([limit < 0, limit > 0, rewritten], [State.BELOW, State.ABOVE, State.REWRITTEN])
+        states = by_text.astype(np.int8)[places]
+        states[(self.codes < 0) & (self.codes & 1 == 1)] = State.REWRITTEN
+
+        proved, in_doubt = written_marks(self.numbers, self.codes)
+        proved |= set(mark[~doubtful].tolist()) - {""}
+        question = None
+        for sign, rows in in_doubt.items():
+            rows |= (doubtful & (mark == sign))[places]
+            if not rows.any():
+                continue
+            decimal = settings.decimal or self._decimal_mark(sign, proved, np.isfinite(values) & ~rows)
+            if decimal is None:
+                question = _decimal_question(name, self.grid.text(int(rows.argmax()), self.place), path)
+            elif decimal != sign:
+                values[rows] = np.round(values[rows] * 1000)
+                states[rows] = np.maximum(states[rows], State.REWRITTEN)
+
+        percent = (unit == "%")[places]
+        if percent.any() and self._holds_fractions(values, percent):
+            values[percent] /= 100
+        states[np.isnan(values)] = State.UNREADABLE
+        return self._finish(values, states, settings, set())._replace(question=question)
+
+    def _decimal_mark(self, sign: str, proved: set[str], other_numbers: Bools) -> str | None:
+        """Settles cells like 1,234: by the rest of the column, or else by the rest of the file."""
+        marks = proved or self.file_marks
+        if len(marks) != 1:
+            return None
+        (mark,) = marks
+        unmarked_hundreds = (abs(self.numbers[other_numbers]) >= 100).any()
+        return mark if proved or mark == sign or unmarked_hundreds else None
+
+    def _holds_fractions(self, values: Floats, percent: Bools) -> bool:
+        """Whether the cells without a percent sign are on a scale of 0 to 1, as Excel stores percentages."""
+        bare = np.isfinite(values) & ~percent
+        if bare.sum() < 3 or abs(values[bare]).max() > 1 or not (values[bare] % 1).any():
+            return False
+        return bool((self.codes[bare] == 0).all() or np.median(values[percent]) > 1)
+
+    def read_dates(self, settings: ColumnSettings, name: str, path: PlanPath) -> Reading:
+        texts, places = self.distinct
+        readings = [dates.parse_date(text) for text in self.keys]
+        possible = [order for order in dates.ORDERS if all(order in days for days in readings if days)]
+        order = settings.date_order or (possible or list(dates.ORDERS))[0]
+        unsettled = (
+            text
+            for text, days in zip(texts, readings, strict=True)
+            if days and len({days.get(each) for each in possible or dates.ORDERS}) > 1
+        )
+        question = None
+        if dates.looks_half_swapped(readings):
+            question = Refusal(
+                Message(
+                    "Excel seems to have swapped day and month in part of “{column}”. Check these dates "
+                    "in the file, and write them all like 2024-01-31.",
+                    column=name,
+                )
+            )
+        elif not settings.date_order and (example := next(unsettled, None)):
+            offered = possible or ["day_first", "month_first"]
+            question = Refusal(
+                Message(
+                    "Which comes first in the dates of “{column}”, such as {value}?",
+                    column=name,
+                    value=example,
+                ),
+                *(Fix(dates.ORDERS[each], (*path, "date_order"), each) for each in offered),
+            )
+        digits = np.array([(parse_bare_number(text) or _NOT_A_NUMBER).value for text in self.keys])
+        values = np.array([days.get(order, np.nan) for days in readings])[places]
+        undated = np.isnan(values)
+        values[undated] = dates.days_of_numbers(np.where(places > 0, digits[places], self.numbers)[undated])
+        states = np.where(np.isnan(values), State.UNREADABLE, State.PLAIN).astype(np.int8)
+        return self._finish(values, states, settings, set())._replace(question=question)
+
+    def _finish(self, values: Floats, states: Ints, settings: ColumnSettings, results: set[str]) -> Reading:
+        """Marks what is missing, whatever the column's kind."""
+        places = self.distinct[1]
+        declared = {*map(key, settings.missing), *self.coding.missing_texts}
+        declared |= {code for code, label in self.coding.labels.items() if key(label) in declared}
+        is_mark = np.array(
+            [bool(text) and is_missing_mark(text) and text not in results for text in self.keys]
+        )
+        states[is_mark[places]] = State.MISSING_MARK
+        states[np.array([bool(text) and text in declared for text in self.keys])[places]] = State.MISSING_CODE
+        codes = [number.value for number in map(parse_bare_number, declared) if number and not number.limit]
+        for low, high in (*self.coding.missing_ranges, *zip(codes, codes, strict=True)):
+            coded = (values >= low) & (values <= high) & (states <= State.REWRITTEN)
+            states[coded] = State.MISSING_CODE
+        states[(places == 0) & np.isnan(self.numbers)] = State.EMPTY
+        return Reading(np.where(states < State.UNREADABLE, values, np.nan), states)
+
+
+def _decimal_question(name: str, example: str, path: PlanPath) -> Refusal:
+    return Refusal(
+        Message(
+            "“{column}” holds numbers such as {value}. Which is its decimal mark?", column=name, value=example
+        ),
+        Fix(Message("Point (1.5)"), (*path, "decimal"), "."),
+        Fix(Message("Comma (1,5)"), (*path, "decimal"), ","),
+    )

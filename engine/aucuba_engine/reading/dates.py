@@ -1,0 +1,90 @@
+"""Dates as people write them."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+import numpy as np
+
+from aucuba_engine.report.message import Message
+from aucuba_engine.stats.arrays import Floats
+
+ORDERS = {
+    "day_first": Message("Day first"),
+    "month_first": Message("Month first"),
+    "year_first": Message("Year first"),
+}
+_EPOCH = date(1970, 1, 1)
+_EXCEL_EPOCH_DAYS = 25_569
+_MONTHS = "january february march april may june july august september october november december"
+_ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "s": 1925}
+_TIME = r"(?:[ t,]*\d{1,2}:\d\d[\d:.]* ?(?:[ap]m)? ?(?:z|utc|[-+][\d:]+)?)?"
+_DIGITS = re.compile(
+    rf"({'|'.join(_ERAS)})?(\d{{1,4}}|元) ?([-/.年]) ?(\d\d?) ?[-/.月] ?(\d{{1,4}}) ?[日号]?{_TIME}"
+)
+_DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})", r"(?P<year>\d{4}|\d\d)"
+_NAMED = [
+    re.compile(pattern + _TIME)
+    for pattern in (rf"{_DAY}[-/. ]*{_MONTH}[-/., ]*{_YEAR}", rf"{_MONTH}[-/. ]*{_DAY}[-/., ]+{_YEAR}")
+]
+
+
+def parse_date(text_key: str) -> dict[str, float]:
+    """Days since 1970, under each order of day, month and year that gives a real date."""
+    readings: dict[str, tuple[str, str, str]] = {}
+    if match := _DIGITS.fullmatch(text_key):
+        era, first, mark, middle, last = match.groups()
+        first = first.replace("元", "1")
+        if era or mark == "年" or len(first) == 4:
+            year = str(_ERAS[era] + int(first)) if era else first
+            readings = dict.fromkeys(ORDERS, (year, middle, last))
+        else:
+            orders = (last, middle, first), (last, first, middle), (first, middle, last)
+            readings = dict(zip(ORDERS, orders, strict=True))
+    elif match := _NAMED[0].fullmatch(text_key) or _NAMED[1].fullmatch(text_key):
+        months = [n for n, name in enumerate(_MONTHS.split(), 1) if name.startswith(match["month"])]
+        readings = dict.fromkeys(ORDERS, (match["year"], str(months[0]), match["day"])) if months else {}
+    days = {parts: _days(*parts) for parts in set(readings.values())}
+    return {order: day for order, parts in readings.items() if (day := days[parts]) is not None}
+
+
+def _days(year: str, month: str, day: str) -> float | None:
+    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
+    if len(year) not in (2, 4) or not 1900 <= int(year) + century < 2200:
+        return None
+    try:
+        return (date(int(year) + century, int(month), int(day)) - _EPOCH).days
+    except ValueError:
+        return None
+
+
+def days_of_numbers(numbers: Floats) -> Floats:
+    """Dates that lost their format: 20210305, or Excel's count of days from 1941 to 2091."""
+    distinct, places = np.unique(numbers, return_inverse=True)
+    days = np.where(
+        (distinct >= 15_000) & (distinct < 70_000), np.floor(distinct) - _EXCEL_EPOCH_DAYS, np.nan
+    )
+    for place in np.flatnonzero((distinct >= 19e6) & (distinct < 22e6)):
+        digits = str(int(distinct[place]))
+        days[place] = _days(digits[:4], digits[4:6], digits[6:])
+    return days[places]
+
+
+def spell_date(days: float) -> str:
+    return str(_EPOCH + timedelta(days))
+
+
+def looks_half_swapped(readings: Sequence[dict[str, float]]) -> bool:
+    """Whether Excel, expecting the other order, converted just the dates that it could read its own way."""
+    converted = [_EPOCH + timedelta(days["year_first"]) for days in readings if _is_certain(days)]
+    left = [days for days in readings if days and not _is_certain(days)]
+    return (
+        bool(left)
+        and not any({"day_first", "month_first"} <= days.keys() for days in left)
+        and all(day.day <= 12 for day in converted)
+        and len({day.day for day in converted}) >= 4
+    )
+
+
+def _is_certain(days: dict[str, float]) -> bool:
+    return len(days) == len(ORDERS) and len(set(days.values())) == 1

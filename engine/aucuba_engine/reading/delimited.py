@@ -1,0 +1,117 @@
+"""Text files: comma-separated and the like."""
+
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import charset_normalizer
+import numpy as np
+
+from aucuba_engine.reading.grid import Grid, build_grid, check_size, wrong_type
+from aucuba_engine.reading.table import RawTable
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Refusal
+
+ENCODINGS = ("utf_8", "utf_16", "gb18030", "cp932", "cp1252")
+SEPARATORS = ("\t", ";", ",", "|")
+_NOT_A_TABLE = re.compile(r"\s*(%PDF|\{\\rtf|<(\?xml|!doctype|html|table|meta))", re.IGNORECASE)
+
+
+def decode(source: str, data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the encoding that gave it."""
+    if encoding is None:
+        best = charset_normalizer.from_bytes(data, cp_isolation=list(ENCODINGS), threshold=1).best()
+        if best is None:
+            raise wrong_type(source)
+        encoding = best.encoding
+    try:
+        return data.decode(encoding).removeprefix("\ufeff"), encoding
+    except (UnicodeError, LookupError):
+        text = Message("{file} is not written in the encoding {encoding}.", file=source, encoding=encoding)
+        raise Refusal(text) from None
+
+
+class Delimited:
+    def __init__(self, source: str, text: str, separator: str | None, encoding: str | None = None) -> None:
+        if "\0" in text or _NOT_A_TABLE.match(text):
+            raise wrong_type(source)
+        self.source, self.encoding, self._text = source, encoding, text.removesuffix("\x1a")
+        self.separator = separator or self._find_separator()
+        self._widths: list[int] = []
+
+    def _records(self, separator: str, size: int | None = None) -> Iterator[list[str]]:
+        lines = io.TextIOWrapper(io.BytesIO(self._text[:size].encode(errors="replace")), "utf-8", newline="")
+        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+    def _find_separator(self) -> str:
+        def agreeing_rows(separator: str) -> int:
+            try:
+                widths = Counter(map(len, itertools.islice(self._records(separator, 2_000_000), 200)))
+            except csv.Error:
+                return 0
+            return max((count for width, count in widths.items() if width > 1), default=0)
+
+        best = max(SEPARATORS, key=agreeing_rows)
+        return best if agreeing_rows(best) else " "
+
+    def grid(self, rows: int | None = None) -> Grid:
+        check_size(self.source, self._text.count("\n"), 1)
+        check_size(self.source, 1 + self._text.count(self.separator) // 1000, 1000)
+        self._widths = []
+
+        def measured() -> Iterator[list[str]]:
+            for record in itertools.islice(self._records(self.separator), rows):
+                self._widths.append(len(record))
+                yield record
+
+        try:
+            return build_grid(self.source, measured(), all_text=True)
+        except csv.Error:
+            raise self._open_quote(len(self._widths) + 1) from None
+        except ValueError:
+            text = Message("“{separator}” can't be the separator.", separator=self.separator)
+            raise Refusal(text) from None
+
+    def checked(self, table: RawTable, grid: Grid) -> RawTable:
+        """Refuses rows whose cells have slipped into other columns, or into one another."""
+        widths, rows = np.array(self._widths), table.row_numbers - 1
+        width = int(widths[table.header_row - 1] if table.header_row else np.median(widths[rows]))
+        if self._text.count("\n") + self._text.count("\r") > len(widths) * (1 + ("\r\n" in self._text)) - 1:
+            tight = re.compile(re.escape(self.separator) + r"(?! [^\W\d])")
+            for code, text in enumerate(grid.texts):
+                if "\n" in text and len(tight.findall(text)) >= max(text.strip().count("\n"), 1) * (
+                    width - 1
+                ):
+                    raise self._open_quote(int((grid.codes == code).any(axis=1).argmax()) + 1)
+        longer = rows[widths[rows] > width]
+        # An empty last cell proves nothing where every row ends with a separator.
+        slipped = grid.filled()[longer, width:].any(axis=1) | (2 * len(longer) < len(rows))
+        if slipped.any():
+            text = Message(
+                "Row {row} of {file} has more cells than there are column names. Look there for a stray "
+                "“{separator}”.",
+                row=str(longer[slipped][0] + 1),
+                file=self.source,
+                separator=self.separator,
+            )
+            raise Refusal(text)
+        shorter = rows[widths[rows] < width]
+        if shorter.tolist() == [len(widths) - 1] and not self._text.endswith(("\n", "\r")):
+            raise Refusal(Message("{file} breaks off in row {row}.", file=self.source, row=str(len(widths))))
+        # Some programs leave out empty last cells in every row; a few short rows have lost a separator.
+        if 20 * len(shorter) <= max(len(rows), 20) or self.separator == " ":
+            return replace(
+                table, doubtful_rows=tuple(sorted({*table.doubtful_rows, *(shorter + 1).tolist()}))
+            )
+        return table
+
+    def _open_quote(self, row: int) -> Refusal:
+        return Refusal(
+            Message(
+                "A quotation mark in row {row} of {file} is never closed.", row=str(row), file=self.source
+            )
+        )

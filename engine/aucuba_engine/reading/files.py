@@ -1,0 +1,160 @@
+"""Opens a file of any supported kind, and finds its table."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from aucuba_engine.plan import Plan
+from aucuba_engine.reading.dataset import Names
+from aucuba_engine.reading.delimited import ENCODINGS, SEPARATORS, Delimited, decode
+from aucuba_engine.reading.grid import MAX_BYTES, Grid, too_large
+from aucuba_engine.reading.layout import find_table
+from aucuba_engine.reading.rows import MOST_COLUMNS, glance
+from aucuba_engine.reading.statistical import READERS, read_statistical
+from aucuba_engine.reading.table import RawTable
+from aucuba_engine.reading.workbooks import Workbook
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Fix, Refusal
+
+__all__ = [
+    "ENCODINGS",
+    "SEPARATORS",
+    "SUFFIXES",
+    "Preview",
+    "RawTable",
+    "preview",
+    "read_bytes",
+    "read_pasted",
+    "read_table",
+]
+
+SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt", *READERS)
+PASTED = "Clipboard"
+_PREVIEW_ROWS = 50
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The top left of a sheet as it stands, from row 1 and column A, and how it was opened."""
+
+    rows: tuple[tuple[str, ...], ...]
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+
+
+def read_bytes(path: Path) -> bytes:
+    """The whole file, which is closed again at once."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise too_large(path.name)
+        data = path.read_bytes()
+    except OSError as error:
+        text = Message("{file} can't be opened: {reason}.", file=path.name, reason=error.strerror or "")
+        raise Refusal(text) from None
+    if not data:
+        raise Refusal(Message("{file} is empty.", file=path.name))
+    return data
+
+
+def read_table(path: Path, plan: Plan) -> RawTable:
+    opened = _open(path, plan)
+    if isinstance(opened, Workbook):
+        return _choose_sheet(path.name, opened, plan)
+    if isinstance(opened, Delimited):
+        return _read_delimited(opened, plan)
+    return opened
+
+
+def read_pasted(text: str, plan: Plan) -> RawTable:
+    return _read_delimited(Delimited(PASTED, text, plan.separator), plan)
+
+
+def preview(source: Path | str, plan: Plan) -> Preview:
+    """The first rows of a file or of pasted text, whether or not they hold a table."""
+    opened = _open(source, plan) if isinstance(source, Path) else Delimited(PASTED, source, plan.separator)
+    if isinstance(opened, Workbook):
+        sheet = Names(opened.sheets).find(plan.sheet or "") or opened.sheets[0]
+        return Preview(_corner(opened.grid(sheet, _PREVIEW_ROWS)), opened.sheets, sheet)
+    if isinstance(opened, Delimited):
+        return Preview(
+            _corner(opened.grid(_PREVIEW_ROWS)), encoding=opened.encoding, separator=opened.separator
+        )
+    return Preview((opened.headers[:MOST_COLUMNS], *_corner(opened.grid)))
+
+
+def _corner(grid: Grid) -> tuple[tuple[str, ...], ...]:
+    height, width = grid.codes[:_PREVIEW_ROWS, :MOST_COLUMNS].shape
+    return tuple(tuple(grid.text(row, column) for column in range(width)) for row in range(height))
+
+
+def _open(path: Path, plan: Plan) -> Workbook | Delimited | RawTable:
+    # By content where possible: hospital systems often export plain text as ".xls".
+    data, suffix = read_bytes(path), path.suffix.lower()
+    if data.startswith(_WORKBOOK_STARTS):
+        return Workbook(path.name, data)
+    if suffix in READERS:
+        table = read_statistical(path.name, data, suffix, plan.encoding)
+        if not len(table.row_numbers):
+            raise _no_table(path.name, Plan())
+        return table
+    text, encoding = decode(path.name, data, plan.encoding)
+    return Delimited(path.name, text, plan.separator, encoding)
+
+
+def _read_delimited(text: Delimited, plan: Plan) -> RawTable:
+    grid = text.grid()
+    table = find_table(text.source, grid, plan.header_row)
+    if table is None:
+        raise _no_table(text.source, plan)
+    return replace(text.checked(table, grid), encoding=text.encoding, separator=text.separator)
+
+
+def _choose_sheet(source: str, book: Workbook, plan: Plan) -> RawTable:
+    sheets = book.sheets
+    if plan.sheet is not None:
+        if (named := Names(sheets).find(plan.sheet)) is None:
+            raise Refusal(
+                Message("{file} has no sheet named “{sheet}”.", file=source, sheet=plan.sheet),
+                *(Fix(sheet, ("sheet",), sheet) for sheet in sheets),
+            )
+        sheets = (named,)
+    tables = []
+    for sheet in sheets:
+        if table := find_table(source, book.grid(sheet), plan.header_row):
+            tables.append(replace(table, sheets=book.sheets, sheet=sheet))
+            if _has_outcome(table, plan) and _holds_patients(table):
+                return tables[-1]
+    if not tables:
+        raise _no_table(source, plan)
+    return max(tables, key=lambda table: (_has_outcome(table, plan), _holds_patients(table)))
+
+
+def _has_outcome(table: RawTable, plan: Plan) -> bool:
+    return plan.outcome is None or Names(table.headers).find(plan.outcome.column) is not None
+
+
+def _holds_patients(table: RawTable) -> bool:
+    """Unlike a cover sheet or a list of variables, it has a measurement and something that could be an outcome."""
+    height, width = table.grid.codes.shape
+    seen = glance(table.grid, np.arange(0, height, 1 + height // 200), np.arange(min(width, MOST_COLUMNS)))
+    numbers = np.isfinite(seen.values).sum(axis=0)
+    measured = (numbers > (seen.words > 0).sum(axis=0)) & ~(np.diff(seen.values, axis=0) == 1).all(axis=0)
+    distinct = np.array(
+        [len(np.unique(cells)) for cells in np.where(seen.words > 0, seen.words, seen.values).T]
+    )
+    return height >= 5 and bool(measured.any() and (distinct <= len(seen.values) / 2).any())
+
+
+def _no_table(source: str, plan: Plan) -> Refusal:
+    if plan.header_row is None:
+        return Refusal(Message("{file} holds no table with column names and rows of data.", file=source))
+    return Refusal(
+        Message(
+            "{file} holds no table with its column names in row {row}.", file=source, row=str(plan.header_row)
+        ),
+        Fix(Message("Find the column names"), ("header_row",), None),
+    )

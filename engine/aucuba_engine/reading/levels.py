@@ -1,0 +1,80 @@
+"""A column's distinct values."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from aucuba_engine.plan import Value
+from aucuba_engine.reading.values import YES_NO, key, parse_bare_number
+from aucuba_engine.stats.arrays import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """A column's distinct values, compared as trimmed text in any letter case, in their natural order.
+
+    Stray text in a column of numbers is a level too, after the numbers, so that an outcome can't lose it.
+    """
+
+    # Each row's place in `labels`, or -1 where it is missing.
+    codes: Ints
+    labels: tuple[str, ...]
+    # The places of stored codes, and of other spellings, by their keys.
+    aliases: Mapping[str, int]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {**self.aliases, **{key(label): place for place, label in enumerate(self.labels)}}
+
+    def find(self, value: Value) -> int | None:
+        """The place of `value`, matched by label or by stored code."""
+        text = key(value)
+        if text not in self._places and (number := parse_bare_number(text)) and not number.limit:
+            text = key(number.value)
+        return self._places.get(text)
+
+    @property
+    def obvious_event(self) -> int | None:
+        """The place of the 1, TRUE or yes, where there are two levels and the other is its opposite."""
+        if len(self.labels) != 2:
+            return None
+        answers = [YES_NO.get(key(label)) for label in self.labels]
+        if set(answers) == {0, 1}:
+            return answers.index(1)
+        return self.find(1) if {self.find(0), self.find(1)} == {0, 1} else None
+
+
+class Entry(NamedTuple):
+    """One spelling of a value."""
+
+    stored: str
+    label: str
+    # Infinite for text.
+    value: float
+
+
+def merge_levels(rows: Ints, entries: Sequence[Entry], ranks: Mapping[str, float]) -> Levels:
+    """`rows` index `entries`. Those with one label, or one rank, become a level under the commonest label."""
+    counts = np.bincount(rows[rows >= 0], minlength=len(entries))
+    groups: dict[str | float, list[int]] = {}
+    for index in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
+        stored, label = key(entries[index].stored), key(entries[index].label)
+        groups.setdefault(ranks.get(label, ranks.get(stored, label)), []).append(index)
+
+    def order(group: str | float) -> tuple[int, float, str]:
+        if not isinstance(group, str):
+            return 0, group, ""
+        # Padded digits put "T2" before "T10".
+        padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), group)
+        return 1, min(entries[index].value for index in groups[group]), padded
+
+    places, labels, aliases = np.full(len(entries) + 1, -1), [], {}
+    for place, group in enumerate(sorted(groups, key=order)):
+        places[groups[group]] = place
+        labels.append(entries[groups[group][0]].label)
+        aliases |= {key(entries[index].stored): place for index in groups[group]}
+    return Levels(places[rows], tuple(labels), aliases)

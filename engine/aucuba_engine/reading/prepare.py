@@ -1,0 +1,118 @@
+"""From tables as found to the dataset that a plan describes."""
+
+from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from aucuba_engine.plan import ColumnSettings, NewColumn, Plan
+from aucuba_engine.reading.cells import Cells
+from aucuba_engine.reading.dataset import Column, Dataset, Names, no_column
+from aucuba_engine.reading.derived import derive, empty_cells
+from aucuba_engine.reading.table import Coding, RawTable, listed
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Notice, Refusal, Severity
+
+
+@dataclass
+class _Memory:
+    """The columns made last time. Each keeps what it has worked out, until its settings change."""
+
+    second: RawTable | None
+    untouched: Dataset
+    made: dict[str, tuple[object, Column]] = field(default_factory=dict)
+
+
+_memories: WeakKeyDictionary[RawTable, _Memory] = WeakKeyDictionary()
+
+
+def prepare(table: RawTable, plan: Plan, second: RawTable | None = None) -> Dataset:
+    """Types the columns, appends the rows of `second`, and adds the plan's new columns."""
+    memory = _memories.get(table)
+    if memory is None or memory.second is not second:
+        memory = _memories[table] = _Memory(second, _combine(table, second))
+    columns = dict(memory.untouched.columns)
+    dataset, names = replace(memory.untouched, columns=columns), Names(columns)
+    # Names written exactly come last, and so prevail.
+    for written in sorted(plan.columns, key=columns.__contains__):
+        if (name := names.find(written)) is not None:
+            settings = plan.columns[written]
+            made = memory.made.get(written)
+            if made is None or made[0] != settings:
+                column = replace(columns[name], settings=settings, path=("columns", written))
+                made = memory.made[written] = settings, column
+            columns[name] = made[1]
+    for recipe in plan.new_columns:
+        if recipe.name in columns:
+            raise Refusal(Message("There is already a column named “{column}”.", column=recipe.name))
+        settings = plan.columns.get(recipe.name, ColumnSettings())
+        columns[recipe.name] = _new_column(recipe, settings, dataset, memory)
+    return dataset
+
+
+def _new_column(recipe: NewColumn, settings: ColumnSettings, dataset: Dataset, memory: _Memory) -> Column:
+    blank = Column(
+        recipe.name, (empty_cells(len(dataset)),), dataset.row_numbers, settings, ("columns", recipe.name)
+    )
+    try:
+        sources = tuple(dataset[name] for name in recipe.columns)
+    except Refusal as refusal:
+        return replace(blank, obstacle=refusal)
+    made, inputs = memory.made.get(recipe.name), (recipe, settings, sources)
+    if made is None or made[0] != inputs:
+        chosen = recipe.chosen_from_data or any(source.chosen_from_data for source in sources)
+        size = len(dataset) - (len(memory.second.row_numbers) if memory.second else 0)
+        column = derive(recipe, replace(blank, sources=sources, chosen_from_data=chosen), size)
+        made = memory.made[recipe.name] = inputs, column
+    return made[1]
+
+
+def _cells(table: RawTable) -> dict[str, Cells]:
+    uncoded = Coding()
+    return {
+        name: Cells(table.grid, place, table.codings.get(name, uncoded), table.decimal_marks)
+        for place, name in enumerate(table.headers)
+    }
+
+
+def _combine(table: RawTable, second: RawTable | None) -> Dataset:
+    rows, settings = table.row_numbers, ColumnSettings()
+    columns = {
+        name: Column(name, (cells,), rows, settings, ("columns", name))
+        for name, cells in _cells(table).items()
+    }
+    notices = (*_repeated_patients(columns), *table.notices)
+    if second is None:
+        return Dataset(table.source, rows, columns, notices)
+    rows = np.concatenate([rows, second.row_numbers])
+    more, names, absent = _cells(second), Names(second.headers), empty_cells(len(second.row_numbers))
+    for name, column in columns.items():
+        found = names.find(name)
+        columns[name] = replace(
+            column,
+            parts=(*column.parts, absent if found is None else more[found]),
+            row_numbers=rows,
+            obstacle=no_column(second.source, name) if found is None else None,
+        )
+    from_second_file = np.arange(len(rows)) >= len(table.row_numbers)
+    return Dataset(table.source, rows, columns, notices + _combine(second, None).notices, from_second_file)
+
+
+def _repeated_patients(columns: dict[str, Column]) -> list[Notice]:
+    for column in columns.values():
+        if column.names_patients:
+            (cells,) = column.parts
+            # Sorting settles the usual case, in which nothing repeats, without reading any text.
+            stored = cells.numbers if cells.codes.max() <= 0 else cells.codes
+            if len(np.unique(stored, equal_nan=False)) == len(stored):
+                continue
+            levels = column.levels
+            repeated = np.flatnonzero(np.bincount(levels.codes[levels.codes >= 0]) > 1)
+            if len(repeated):
+                text = Message(
+                    "“{column}” repeats, in rows {rows}. The statistics assume one row for each patient.",
+                    column=column.name,
+                    rows=listed(column.row_numbers[np.isin(levels.codes, repeated)], 10),
+                )
+                return [Notice("repeated_id", text, Severity.WARNING)]
+    return []
