@@ -28,7 +28,7 @@ NOTICE_LOOKS = {
     Severity.WARNING: Look(colour="B3261E"),
 }
 # Sharp on screen and on an office printer. Figure files are for journals.
-PICTURE_DPI = 170
+PICTURE_DPI = 150
 # A longer table would bury what follows it, so it gets a sheet of its own.
 LONGEST_INLINE = 200
 

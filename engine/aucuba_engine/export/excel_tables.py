@@ -1,9 +1,9 @@
 """A table on a worksheet: real numbers, each formatted to read as it does on screen."""
 
-import functools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -88,7 +88,7 @@ def _add_across(sheet: Sheet, words: TableText, fields: list[Field], rows: Ints,
             column[rows].tolist() if isinstance(column, np.ndarray) else [column[i] for i in rows.tolist()]
         )
         cells.append(_cells(sheet.book, words, field, values, _look(field)))
-        sample = [*values[:: len(values) // 200 + 1], *values[-1:]]
+        sample = [*values[:: len(values) // 50 + 1], *values[-1:]] if words.table.listing else values
         sheet.widen(index, max(map(text_length, {words.word(field, value) for value in sample}), default=0))
     sheet.add_rows(zip(*cells, strict=True), len(columns))
 
@@ -121,7 +121,6 @@ def _look(field: Field) -> Look:
 
 
 def _cells(book: Book, words: TableText, field: Field, values: Sequence[Any], look: Look) -> list[Cell]:
-    @functools.cache
     def cell(value: Any) -> Cell:
         if value is None:
             return ""
@@ -137,12 +136,17 @@ def _cells(book: Book, words: TableText, field: Field, values: Sequence[Any], lo
             number_format = _number_format(value, field.style)
         return book.numbers([float(value)], look._replace(number_format=number_format))[0]
 
-    if field.style in _FIXED_FORMATS and set(map(type, values)) <= {float, int}:
-        cells = book.numbers(values, look._replace(number_format=_FIXED_FORMATS[field.style]))
-        for index in np.flatnonzero(~np.isfinite(values)):
-            cells[index] = cell(np.nan)
+    # Choosing decimals cell by cell is slow, and a long list needs no rounding.
+    fixed = _FIXED_FORMATS.get(field.style, "General" if words.table.listing else None)
+    if fixed and set(map(type, values)) <= {float, int, NoneType}:
+        cells = book.numbers(values, look._replace(number_format=fixed))
+        dash = cell(np.nan)
+        for index in np.flatnonzero(~np.isfinite(np.array(values, float))).tolist():
+            cells[index] = "" if values[index] is None else dash
         return cells
-    return list(map(cell, values))
+    # A label is one object, repeated down its column.
+    distinct = {key: cell(value) for key, value in {id(value): value for value in values}.items()}
+    return [distinct[id(value)] for value in values]
 
 
 def _number_format(value: float, style: Style) -> str:

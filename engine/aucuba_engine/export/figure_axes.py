@@ -34,7 +34,7 @@ def place_axis(
     # The top axis is another reading of x, so it follows x's limits.
     limits = (frame.plot.y if upright else frame.plot.x).limits
     if axis.ticks is None:
-        ticks = _round_ticks(axis, limits, length / size / (3 if upright else 4.5))
+        ticks = _round_ticks(axis, limits, length / size / (3 if upright or frame.plot.square else 4.5))
     else:
         ticks = [(at, say(text, language)) for at, text in axis.ticks if min(limits) <= at <= max(limits)]
     ticks = sorted(((frame.y if upright else frame.x)(at), text) for at, text in ticks)
