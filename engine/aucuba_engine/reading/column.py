@@ -297,7 +297,9 @@ class Column:
                 "“{column}” has {n:cell|cells} that could not be read, counted as missing. By row: {cells}.",
                 column=self.name,
                 n=len(rows),
-                cells=listed(f"{self.row_numbers[row]} ({tidy(self.original(row))[:30]})" for row in rows),
+                cells=listed(
+                    f"{self.row_numbers[row]} ({tidy(self.original(int(row)))[:30]})" for row in rows
+                ),
             )
             notices.append(Notice("unreadable_cells", text))
         if self.kind == "number" and not self.sources:

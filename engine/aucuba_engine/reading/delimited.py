@@ -82,8 +82,8 @@ class Delimited:
         width = int(widths[table.header_row - 1] if table.header_row else np.median(widths[rows]))
         if self._text.count("\n") + self._text.count("\r") > len(widths) * (1 + ("\r\n" in self._text)) - 1:
             tight = re.compile(re.escape(self.separator) + r"(?! [^\W\d])")
-            for code, text in enumerate(grid.texts):
-                if "\n" in text and len(tight.findall(text)) >= max(text.strip().count("\n"), 1) * (
+            for code, cell in enumerate(grid.texts):
+                if "\n" in cell and len(tight.findall(cell)) >= max(cell.strip().count("\n"), 1) * (
                     width - 1
                 ):
                     raise self._open_quote(int((grid.codes == code).any(axis=1).argmax()) + 1)

@@ -16,6 +16,7 @@ MAX_ROWS = 3_000_000
 MAX_COLUMNS = 50_000
 MAX_CELLS = 60_000_000
 MAX_BYTES = 1_000_000_000
+MOST_DECIMALS = 30
 _BLOCK_CELLS = 50_000
 
 
@@ -144,6 +145,10 @@ def _written_numbers(cells: list[object]) -> tuple[Bools, Floats, Ints]:
     decimals = np.where(marked, ends - mark_at - 1, 0)
     # Leading zeros and very long numbers are identifiers, and stay as written.
     plain = (non_digits == signed.astype(int) + marked) & (whole >= 1) & (whole <= 15)
-    plain &= ((whole == 1) | (data[starts + signed] != ord("0"))) & (decimals >= marked) & (decimals <= 30)
+    plain &= (
+        ((whole == 1) | (data[starts + signed] != ord("0")))
+        & (decimals >= marked)
+        & (decimals <= MOST_DECIMALS)
+    )
     digits = data[np.repeat(plain, sizes)].tobytes().replace(b",", b".").split(b"\0")[:-1]
     return plain, np.fromiter(map(float, digits), float), (-2 * decimals - comma).astype(np.int32)

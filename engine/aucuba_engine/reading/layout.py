@@ -124,7 +124,8 @@ def _names(
                 place + 1 < len(upper) and not upper[place + 1] and bool(lower[place + 1])
             )
             names.append(bottom if bottom and (spans or not top or main == rows[1]) else top)
-        groups, counts = itertools.accumulate(upper, lambda last, top: top or last), Counter(names)
+        groups: list[str] = list(itertools.accumulate(upper, lambda last, top: top or last))
+        counts = Counter(names)
         names = [
             tidy(f"{group} {bottom}") if counts[name] > 1 and bottom and bottom != group else name
             for name, group, bottom in zip(names, groups, lower, strict=True)

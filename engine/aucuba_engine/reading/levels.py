@@ -72,7 +72,7 @@ def merge_levels(rows: Ints, entries: Sequence[Entry], ranks: Mapping[str, float
         padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), group)
         return 1, min(entries[index].value for index in groups[group]), padded
 
-    places, labels, aliases = np.full(len(entries) + 1, -1), [], {}
+    places, labels, aliases = np.full(len(entries) + 1, -1), [], dict[str, int]()
     for place, group in enumerate(sorted(groups, key=order)):
         places[groups[group]] = place
         labels.append(entries[groups[group][0]].label)

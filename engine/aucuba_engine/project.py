@@ -1,0 +1,176 @@
+"""Project files and plan files. docs/project-format.md describes both."""
+
+import io
+import json
+import zipfile
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from aucuba_engine.plan import Plan
+from aucuba_engine.reading.files import read_bytes
+from aucuba_engine.reading.grid import MAX_BYTES, MOST_DECIMALS, Grid, check_size, damaged, too_large
+from aucuba_engine.reading.table import RawTable
+from aucuba_engine.reading.workbooks import ZIP_ERRORS
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Refusal
+from aucuba_engine.saving import replacing
+
+FORMAT = 1
+SUFFIX = ".aucuba"
+_INDEX = "project.json"
+_MAX_INDEX_BYTES = 50_000_000
+_LOWEST_CODE = -2 * MOST_DECIMALS - 1
+
+
+class NamedPlan(NamedTuple):
+    name: str
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class Project:
+    table: RawTable
+    plans: tuple[NamedPlan, ...]
+    second: RawTable | None = None
+
+
+class _Version(msgspec.Struct):
+    format: Annotated[int, msgspec.Meta(ge=1)]
+
+
+class _StoredPlan(msgspec.Struct):
+    name: str
+    plan: dict[str, Any]
+
+
+class _Index(_Version):
+    plans: Annotated[list[_StoredPlan], msgspec.Meta(min_length=1)]
+    table: dict[str, Any]
+    second: dict[str, Any] | None
+
+
+def load_plan(path: Path) -> Plan:
+    try:
+        # Through msgspec again, because `json` lets NaN and infinity pass.
+        settings = msgspec.json.decode(json.dumps(json.loads(read_bytes(path))))
+    except json.JSONDecodeError as error:
+        text = Message(
+            "{file} is not a plan: its JSON breaks in line {line}.", file=path.name, line=str(error.lineno)
+        )
+        raise Refusal(text) from None
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        raise Refusal(Message("{file} is not a plan written as JSON in UTF-8.", file=path.name)) from None
+    return _to_plan(settings, path.name)
+
+
+def _to_plan(settings: object, source: str) -> Plan:
+    try:
+        return msgspec.convert(settings, Plan)
+    except msgspec.ValidationError as error:
+        reason = str(error).replace("`$.", "`")
+        raise Refusal(
+            Message("A setting in {file} is wrong: {reason}.", file=source, reason=reason)
+        ) from None
+
+
+def save_plan(path: Path, plan: Plan) -> None:
+    with replacing(path) as file:
+        file.write(_readable(plan))
+
+
+def _readable(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
+def save_project(path: Path, project: Project) -> None:
+    plans = [_StoredPlan(name, msgspec.to_builtins(_without_folders(plan))) for name, plan in project.plans]
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        table = _write_table(archive, "table", project.table)
+        second = _write_table(archive, "second", project.second) if project.second else None
+        archive.writestr(_INDEX, _readable(_Index(FORMAT, plans, table, second)))
+
+
+def _without_folders(plan: Plan) -> Plan:
+    if plan.validation is None or plan.validation.file is None:
+        return plan
+    # A Windows path splits at either kind of slash.
+    return plan.set(("validation", "file"), PureWindowsPath(plan.validation.file).name)
+
+
+def _write_table(archive: zipfile.ZipFile, folder: str, table: RawTable) -> dict[str, Any]:
+    """Writes the cells, and returns the rest for the index."""
+    grid = table.grid
+    # The grid still knows the texts of the titles and notes that were skipped.
+    used = np.zeros(len(grid.texts), bool)
+    used[0] = used[grid.codes[grid.codes > 0]] = True
+    codes = np.where(grid.codes > 0, (used.cumsum(dtype=np.int32) - 1)[grid.codes.clip(0)], grid.codes)
+    archive.writestr(
+        f"{folder}/texts.json", msgspec.json.encode([grid.texts[code] for code in used.nonzero()[0]])
+    )
+    archive.writestr(f"{folder}/numbers", grid.numbers.astype("<f8", copy=False).tobytes("F"))
+    archive.writestr(f"{folder}/codes", codes.astype("<i4", copy=False).tobytes("F"))
+    archive.writestr(f"{folder}/rows", table.row_numbers.astype("<i4").tobytes())
+    about = msgspec.to_builtins(
+        replace(table, sheets=(table.sheet,) if table.sheet else ()), enc_hook=lambda _: None
+    )
+    return {name: value for name, value in about.items() if name not in ("grid", "row_numbers")}
+
+
+def open_project(path: Path) -> Project:
+    try:
+        with zipfile.ZipFile(io.BytesIO(read_bytes(path))) as archive:
+            if _INDEX not in archive.namelist():
+                raise Refusal(Message("{file} is not an Aucuba project.", file=path.name))
+            text = _member(archive, _INDEX, _MAX_INDEX_BYTES, path.name)
+            if msgspec.json.decode(text, type=_Version).format > FORMAT:
+                raise Refusal(
+                    Message("{file} was saved by a newer Aucuba. Update Aucuba to open it.", file=path.name)
+                )
+            index = msgspec.json.decode(text, type=_Index)
+            return Project(
+                _read_table(archive, "table", index.table, path.name),
+                tuple(NamedPlan(each.name, _to_plan(each.plan, path.name)) for each in index.plans),
+                _read_table(archive, "second", index.second, path.name) if index.second else None,
+            )
+    except (*ZIP_ERRORS, msgspec.DecodeError):
+        raise damaged(path.name) from None
+
+
+def _member(archive: zipfile.ZipFile, name: str, most_bytes: int, source: str) -> bytes:
+    size = archive.getinfo(name).file_size
+    if size > most_bytes:
+        raise too_large(source)
+    with archive.open(name) as member:
+        return member.read(size)
+
+
+def _read_table(archive: zipfile.ZipFile, folder: str, about: dict[str, Any], source: str) -> RawTable:
+    height = archive.getinfo(f"{folder}/rows").file_size // 4
+    width = len(msgspec.convert(about["headers"], list[str]))
+    check_size(source, height, width)
+
+    def array(name: str, kind: str, columns: int) -> Any:
+        data = _member(archive, f"{folder}/{name}", height * columns * np.dtype(kind).itemsize, source)
+        return np.frombuffer(data, kind).reshape(columns, height).T
+
+    # Real text packs to no less than a few hundredths of its size.
+    most_bytes = min(
+        MAX_BYTES, _MAX_INDEX_BYTES + 100 * archive.getinfo(f"{folder}/texts.json").compress_size
+    )
+    texts = msgspec.json.decode(
+        _member(archive, f"{folder}/texts.json", most_bytes, source), type=tuple[str, ...]
+    )
+    grid = Grid(array("numbers", "<f8", width), array("codes", "<i4", width), texts)
+    arrays = {"grid": grid, "row_numbers": array("rows", "<i4", 1)[:, 0]}
+    table = msgspec.convert(about | arrays, RawTable)
+    in_range = grid.codes.min() >= _LOWEST_CODE and grid.codes.max() < len(texts)
+    if not in_range or np.isinf(grid.numbers).any() or len(set(table.headers)) < width:
+        raise damaged(source)
+    return table
