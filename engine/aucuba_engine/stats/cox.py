@@ -56,7 +56,7 @@ class Cox(Likelihood):
         # How many event times each row lived to see.
         self._seen = np.searchsorted(self.times, time, "right")
 
-    def value(self, beta: Floats, weights: Floats) -> Floats:
+    def _value(self, beta: Floats, weights: Floats) -> Floats:
         return self._risk_sets(beta @ self.columns, weights).value
 
     def baseline(self, beta: Floats, weights: Floats) -> Floats:
@@ -103,7 +103,7 @@ class Cox(Likelihood):
 
     def _by_time(self, sets: _RiskSets, values: Floats) -> Floats:
         shape = len(sets.hazard), len(self.times)
-        return np.bincount(sets.place, values, shape[0] * shape[1]).reshape(shape)
+        return np.bincount(sets.place, values, shape[0] * shape[1]).astype(float).reshape(shape)
 
     def _at_own_time(self, values: Floats) -> Floats:
         """From the earliest event time on, each row's entry at the last one that it saw."""

@@ -36,7 +36,7 @@ class Logistic(Likelihood):
         super().__init__(np.multiply(x.mT, sign, order="C"))
         self._offset = None if offset is None else np.atleast_2d(offset * sign)
 
-    def value(self, beta: Floats, weights: Floats) -> Floats:
+    def _value(self, beta: Floats, weights: Floats) -> Floats:
         return _judged(beta @ self.columns, weights)[0]
 
     def _derivatives(self, beta: Floats, weights: Floats, fits: Ints, firth: Bools | None) -> Derivatives:

@@ -28,6 +28,9 @@ class Fit(NamedTuple):
     def se(self) -> Floats:
         return np.sqrt(np.abs(np.diagonal(self.covariance, axis1=-2, axis2=-1)))
 
+    def take(self, fits: int | Ints) -> "Fit":
+        return Fit(*(part[fits] for part in self))
+
 
 class Derivatives(NamedTuple):
     log_likelihood: Floats
@@ -43,22 +46,29 @@ class Likelihood(ABC):
         self.largest = np.maximum(columns.max(axis=-1, initial=0), -columns.min(axis=-1, initial=0))
 
     @abstractmethod
-    def value(self, beta: Floats, weights: Floats) -> Floats:
-        """The log-likelihood alone, where the fits share their columns."""
+    def _value(self, beta: Floats, weights: Floats) -> Floats: ...
 
     @abstractmethod
     def _derivatives(self, beta: Floats, weights: Floats, fits: Ints, firth: Bools | None) -> Derivatives: ...
 
+    def value(self, beta: Floats, weights: Floats, chosen: Ints) -> Floats:
+        """The log-likelihood of each row of `beta` under its `chosen` row of `weights`, on shared columns."""
+        pieces = self._pieces(np.arange(len(beta)))
+        return np.concatenate([self._value(beta[some], weights[chosen[some]]) for some in pieces])
+
     def at(self, beta: Floats, weights: Floats, fits: Ints, firth: Bools | None = None) -> Derivatives:
         """For the rows `fits` of a batch. `firth` marks the columns under Firth's penalty."""
-        size = max(BATCH_CELLS // max(self.columns.shape[-1], 1), 1)
         parts = [
             self._derivatives(
                 beta[some], rows_of(weights, some), some, None if firth is None else firth[some]
             )
-            for some in np.split(fits, range(size, len(fits), size))
+            for some in self._pieces(fits)
         ]
         return Derivatives(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _pieces(self, fits: Ints) -> list[Ints]:
+        size = max(BATCH_CELLS // max(self.columns.shape[-1], 1), 1)
+        return np.split(fits, range(size, len(fits), size))
 
     def _own(self, fits: Ints) -> Floats:
         return self.columns if self.columns.ndim == 2 else rows_of(self.columns, fits)
@@ -147,7 +157,7 @@ def fit_each(likelihood: Likelihood, weights: Floats | None, start: Floats | Non
     batch = np.broadcast_shapes(tuple(own), weights.shape[:-1])
     starts = np.broadcast_to(0.0 if start is None else start, (*(batch or (1,)), count))
     fit = maximise(likelihood, np.atleast_2d(weights), starts, tolerance=tolerance)
-    return fit if batch else Fit(*(part[0] for part in fit))
+    return fit if batch else fit.take(0)
 
 
 def inverse(information: Floats, free: Bools) -> Floats:

@@ -1,0 +1,161 @@
+"""What a user must be told about a fitted model, wherever it is used."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from aucuba_engine.cohort import COMPETING
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Notice, Severity
+from aucuba_engine.report.report import Method
+from aucuba_engine.stats.selection import FOLDS
+
+if TYPE_CHECKING:
+    from aucuba_engine.fitting.model import Model
+
+EVENTS_PER_COEFFICIENT = 10
+MOST_LOST = 0.1
+
+
+def notices(model: "Model") -> Iterator[Notice]:
+    name = model.choice.label
+    if model.firth:
+        text = Message(
+            "In {name}, some values go only with the event or only without it (separation), so Firth's penalty "
+            "was used. Check that no term was defined by the outcome.",
+            name=name,
+        )
+        yield Notice("separation", text)
+    if searched := _searched(model):
+        text = Message(
+            "{columns} was split at a cutoff chosen from these data, so its effect and p value are optimistic, "
+            "and the bootstrap does not correct that.",
+            columns=searched,
+        )
+        yield Notice("chosen_from_data", text, Severity.WARNING)
+    yield from _of_marker(model) if model.choice.column else _of_terms(model)
+
+
+def _of_marker(model: "Model") -> Iterator[Notice]:
+    name, slope = model.choice.label, model.fits.coefficients[0, 1]
+    if not model.used[1]:
+        yield Notice(
+            "constant_marker", Message("{name} does not vary, so everyone gets the same risk.", name=name)
+        )
+    elif slope * (1 if model.choice.direction == "higher" else -1) < -1e-9:
+        text = Message(
+            "The risk fitted to {name} runs against its stated direction, so results that use risk rank "
+            "patients the other way round.",
+            name=name,
+        )
+        yield Notice("direction_contradicted", text, Severity.WARNING)
+
+
+def _of_terms(model: "Model") -> Iterator[Notice]:
+    name, design, cohort = model.choice.label, model.design, model.cohort
+    dropped = (~model.candidates | (model.selected & ~model.used))[1:]
+    repeated = [column for column, out in zip(design.names, dropped, strict=True) if out]
+    if repeated := repeated + [term.name for term in design.terms if not term.column_names]:
+        text = Message(
+            "Left out of {name}, because they don't vary or only repeat other terms: {terms}.",
+            name=name,
+            terms=repeated,
+        )
+        yield Notice("collinear_terms", text, Severity.WARNING)
+    events, rows = np.count_nonzero(model.regression.event), len(model.regression.event)
+    rarer, count = events if model.plan.timed else min(events, rows - events), int(model.candidates[1:].sum())
+    if rarer < EVENTS_PER_COEFFICIENT * count:
+        text = Message(
+            "{name} weighs {count:coefficient|coefficients} on only {rarer:patient|patients} with the outcome that "
+            "limits it; 10 for each is the usual least. Its apparent figures and p values will flatter it.",
+            name=name,
+            count=count,
+            rarer=rarer,
+        )
+        yield Notice("few_events", text, Severity.WARNING if rarer < 5 * count else Severity.CAUTION)
+    if (lost := np.count_nonzero(~design.present)) > MOST_LOST * len(cohort):
+        gaps = {term.column.name: np.isnan(term.values).sum() for term in design.terms}
+        text = Message(
+            "{name} loses {lost:row|rows} ({share:percent}) to missing values, most of all in “{column}”.",
+            name=name,
+            lost=lost,
+            share=lost / len(cohort),
+            column=max(gaps, key=gaps.__getitem__),
+        )
+        yield Notice("rows_lost", text, Severity.WARNING)
+    for term in design.terms:
+        if len(unseen := term.values[design.present & ~term.known(term.values)]):
+            text = Message(
+                "{name} gives no risk for {count:validation row|validation rows}, where “{column}” holds a level "
+                "that development never saw: {levels}.",
+                name=name,
+                count=len(unseen),
+                column=term.column.name,
+                levels=[term.column.levels.labels[int(level)] for level in np.unique(unseen)[:12]],
+            )
+            yield Notice("unseen_level", text, Severity.WARNING)
+    if model.search and not model.used[1:].any():
+        text = Message("Selection kept no term of {name}, so everyone gets the same risk.", name=name)
+        yield Notice("nothing_selected", text, Severity.WARNING)
+
+
+def methods(model: "Model") -> Iterator[Method]:
+    name, terms, timed = model.choice.label, model.design.terms, model.plan.timed
+    if model.choice.column:
+        yield Method(
+            Message("Where a risk was needed, a marker went through a one-term Cox model.")
+            if timed
+            else Message("Where a risk was needed, a marker went through a one-term logistic model.")
+        )
+    else:
+        values = {"name": name, "terms": [term.name for term in terms]}
+        yield Method(
+            Message("{name} is a Cox model of {terms}, fitted on its complete rows.", **values)
+            if timed
+            else Message("{name} is a logistic model of {terms}, fitted on its complete rows.", **values)
+        )
+    if timed:
+        yield Method(Message("Cox models use Efron's method for ties."), ("cox1972", "efron1977"))
+    elif model.plan.prevalence:
+        text = Message(
+            "Intercepts were shifted to a prevalence of {share:percent}.", share=model.plan.prevalence
+        )
+        yield Method(text)
+    if (model.cohort.status[model.design.fitted] == COMPETING).any():
+        yield Method(
+            Message("Absolute risk combines cause-specific Cox models of the event and of competing events.")
+        )
+    for term in terms:
+        if term.form == "spline":
+            knots = term.points.tolist()
+            yield Method(
+                Message(
+                    "{term} is a restricted cubic spline with knots at {knots}.", term=term.name, knots=knots
+                )
+            )
+        if term.form != "category" and term.column.has_detection_limits:
+            yield Method(Message("In models, a result beyond a detection limit counts as that limit."))
+    if model.firth:
+        yield Method(
+            Message("{name} was fitted with Firth's penalty because of separation.", name=name),
+            ("firth1993",),
+        )
+    if model.choice.selection == "lasso":
+        text = Message(
+            "The terms of {name} were chosen by the LASSO, at the largest penalty within one standard error of the "
+            "best in {folds}-fold cross-validation, and then refitted without penalty.",
+            name=name,
+            folds=FOLDS,
+        )
+        yield Method(text, ("tibshirani1996",))
+    elif model.choice.selection:
+        yield Method(
+            Message("The terms of {name} were chosen by backward elimination on the AIC.", name=name)
+        )
+    if searched := _searched(model):
+        yield Method(Message("{columns} was split at a cutoff chosen from the same data.", columns=searched))
+
+
+def _searched(model: "Model") -> list[str]:
+    return [term.column.name for term in model.design.terms if term.column.chosen_from_data]
