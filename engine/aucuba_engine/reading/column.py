@@ -178,7 +178,8 @@ class Column:
                 "“{column}” holds text ({values}) with no known order. To use it as a number, give the order "
                 "of its values (setting columns.{column}.order).",
                 column=self.name,
-                values=listed(labels, 5),
+                values=listed((label for label in labels if not parse_bare_number(key(label))), 5)
+                or labels[:5],
             )
             raise Refusal(text)
         ranked = {self.levels.find(text) for text in self._ranks}

@@ -24,10 +24,11 @@ _NOT_A_TABLE = re.compile(r"\s*(%PDF|\{\\rtf|<(\?xml|!doctype|html|table|meta))"
 def decode(source: str, data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the encoding that gave it."""
     if encoding is None:
-        best = charset_normalizer.from_bytes(data, cp_isolation=list(ENCODINGS), threshold=1).best()
-        if best is None:
+        matches = charset_normalizer.from_bytes(data, cp_isolation=list(ENCODINGS), threshold=1)
+        if not matches:
             raise wrong_type(source)
-        encoding = best.encoding
+        # Valid UTF-8 is no accident, yet the library ranks Windows-1252 higher for a table with "≥" or "−".
+        encoding = max(matches, key=lambda match: match.encoding == "utf_8").encoding
     try:
         return data.decode(encoding).removeprefix("\ufeff"), encoding
     except (UnicodeError, LookupError):

@@ -93,7 +93,8 @@ def _find_header(seen: Glance, rows: Ints, main: int | None) -> _Header:
     end = main + 1
     while end < min(main + 3, len(rows) - 1) and rows[end] == rows[end - 1] + 1:
         # Units and subheadings: no numbers, words over columns of numbers, and no patient's category.
-        if is_number[end].any() or not (is_word[end] & ~recurs(end) & numeric).any():
+        only_dashes = not is_word[end].any() and sizes[end] < sizes[main]
+        if is_number[end].any() or not (only_dashes or (is_word[end] & ~recurs(end) & numeric).any()):
             break
         if (recurs(end) & ~numeric & ((seen.words[end + 1 :] == seen.words[end]).sum(axis=0) > 1)).any():
             break
@@ -124,7 +125,9 @@ def _names(
                 place + 1 < len(upper) and not upper[place + 1] and bool(lower[place + 1])
             )
             names.append(bottom if bottom and (spans or not top or main == rows[1]) else top)
-        groups: list[str] = list(itertools.accumulate(upper, lambda last, top: top or last))
+        groups = list(upper)
+        for place in range(1, len(groups)):
+            groups[place] = groups[place] or groups[place - 1]
         counts = Counter(names)
         names = [
             tidy(f"{group} {bottom}") if counts[name] > 1 and bottom and bottom != group else name

@@ -70,6 +70,16 @@ class _Fit(NamedTuple):
     category: bool
     # The first cell stands in a column of categories.
     leads_category: bool
+    leads_foreign: bool
+
+
+class _Place(NamedTuple):
+    after_skipped: bool
+    # Beneath a blank or skipped row.
+    apart: bool
+    near_end: bool
+    # Beneath the last row that is plainly a patient.
+    trailing: bool
 
 
 def sort_rows(grid: Grid, filled: Bools, body: Ints, header_rows: Ints) -> tuple[Bools, Bools]:
@@ -94,18 +104,20 @@ def sort_rows(grid: Grid, filled: Bools, body: Ints, header_rows: Ints) -> tuple
     looked_at = np.union1d(sample, suspects)
     seen = glance(grid, body[looked_at], columns)
     profile = _Profile(seen, (keep & ~labelled)[looked_at])
-    places = dict(zip(suspects.tolist(), np.searchsorted(looked_at, suspects).tolist(), strict=True))
-    fits = {row: profile.fit(at) for row, at in places.items()}
+    lines = dict(zip(suspects.tolist(), np.searchsorted(looked_at, suspects).tolist(), strict=True))
+    fits = {row: profile.fit(at) for row, at in lines.items()}
     clean = [row for row, fit in fits.items() if not (fit.foreign or fit.odd or fit.gap)]
     last_clean, group_start = max([len(body) - _TAIL, *clean]), 0
 
     for row, fit in fits.items():
-        words = [seen.keys[word] for word in seen.words[places[row]] if word]
-        apart, trailing = bool(blank_above[row] or (row and not keep[row - 1])), row > last_clean
+        words = [seen.keys[word] for word in seen.words[lines[row]] if word]
+        after_skipped = row > 0 and not keep[row - 1]
+        apart = after_skipped or bool(blank_above[row])
+        place = _Place(after_skipped, apart, row >= len(body) - _TAIL, row > last_clean)
         label = key(grid.texts[leading[row]]) if labelled[row] else ""
-        if _is_note(fit, words, apart, trailing) or _is_named_summary(fit, label, apart, trailing):
+        if _is_note(fit, place, words) or _is_named_summary(fit, place, label):
             keep[row] = False
-        elif chance := _allowed_chance(fit, label, apart, trailing):
+        elif chance := _allowed_chance(fit, place, label):
             above = np.flatnonzero(keep[:row])
             everyone = above if len(above) > 2 else np.flatnonzero(keep)[len(above) + 1 :]
             groups = [everyone, above[above >= group_start]]
@@ -113,13 +125,14 @@ def sort_rows(grid: Grid, filled: Bools, body: Ints, header_rows: Ints) -> tuple
                 first = glance(grid, body[[*everyone, row]], columns[[present[row].argmax()]])
                 same = np.where(first.words > 0, first.words, first.values)[:, 0]
                 groups.append(everyone[same[:-1] == same[-1]])
-            values = seen.values[places[row]]
+            values = seen.values[lines[row]]
             numeric = np.flatnonzero(np.isfinite(values))[:20]
             others = (glance(grid, body[rows], columns[numeric]).values for rows in groups)
             observed = _OBSERVED.search(label) is not None
             keep[row] = not any(_is_computed(values[numeric], each, chance, observed) for each in others)
-        unlike = bool(fit.foreign or fit.odd) and fit.gap
-        doubtful[row] = keep[row] and trailing and (unlike if apart else bool(label and not fit.category))
+        doubtful[row] = (
+            keep[row] and place.trailing and ((apart and fit.gap) or bool(label and not fit.category))
+        )
         group_start = row if apart and keep[row] else group_start
     return keep, doubtful
 
@@ -133,36 +146,33 @@ def _repeats_header(grid: Grid, body: Ints, header_rows: Ints) -> Bools:
     return repeats
 
 
-def _is_note(fit: _Fit, words: list[str], apart: bool, trailing: bool) -> bool:
-    noted = any(map(_NOTE.search, words))
+def _is_note(fit: _Fit, place: _Place, words: list[str]) -> bool:
     if fit.usual == 0:
-        return fit.gap or noted or apart
-    if not trailing or fit.foreign < fit.usual:
+        return fit.gap or place.apart or any(map(_NOTE.search, words))
+    if not place.trailing or fit.foreign < fit.usual:
         return False
-    # A legend shows real codes, so only its place or an equals sign gives it away.
-    return apart or (fit.gap and (not fit.category or any("=" in word for word in words)))
+    # A legend shows real codes, so only its place, a heading or an equals sign gives it away.
+    headed = fit.leads_foreign and fit.foreign > fit.usual
+    return place.apart or (fit.gap and (headed or any("=" in word for word in words)))
 
 
-def _is_named_summary(fit: _Fit, label: str, apart: bool, trailing: bool) -> bool:
+def _is_named_summary(fit: _Fit, place: _Place, label: str) -> bool:
     # Beside a category, "Max" may be a name; among categories, "N" may be a no.
     if not label or fit.category:
         return False
-    return not fit.leads_category or (trailing and len(label) > 1 and (fit.odd or fit.gap or apart))
+    unlike = fit.odd or fit.gap or place.apart or fit.foreign > 1
+    return not fit.leads_category or (place.trailing and len(label) > 1 and unlike)
 
 
-def _allowed_chance(fit: _Fit, label: str, apart: bool, trailing: bool) -> float:
+def _allowed_chance(fit: _Fit, place: _Place, label: str) -> float:
     """How rare a coincidence it must be that the row's numbers are statistics of others; 0 for a plain patient."""
     if fit.category and not _OBSERVED.search(label):
-        return (
-            0.02
-            if apart and trailing and fit.gap
-            else 0.001
-            if fit.odd or (apart and fit.gap) or label
-            else 0
-        )
+        if place.trailing and place.apart and fit.gap:
+            return 0.2 if place.after_skipped else 0.02
+        return 0.001 if fit.odd or label or (place.apart and place.near_end) else 0
     if label and (len(label) > 1 or not fit.leads_category):
-        return 1 if trailing or apart else 0.001
-    return 0.05 if fit.odd or fit.gap else 0.001 if apart or label else 0
+        return 1 if place.trailing or place.apart else 0.001
+    return 0.05 if fit.odd or fit.gap else 0.001 if place.apart or fit.leads_foreign else 0
 
 
 class _Profile:
@@ -200,6 +210,7 @@ class _Profile:
             odd=bool((is_number & self._coded & ~known).any()),
             gap=bool((self._always & ~filled).any()),
             category=bool((known & self._categorical & ~foreign).any()),
+            leads_foreign=bool(foreign[first]),
             leads_category=bool(self._categorical[first] and (is_number[first] or not self._numeric[first])),
         )
 

@@ -1,0 +1,266 @@
+from datetime import date
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from aucuba_engine.plan import ColumnSettings, NewColumn, Plan
+from aucuba_engine.reading.files import read_pasted
+from aucuba_engine.reading.prepare import prepare
+from aucuba_engine.reading.table import table_of
+from aucuba_engine.report.message import say
+from aucuba_engine.report.notice import Refusal
+
+NAN = np.nan
+
+
+def column(cells, **settings):
+    return prepare(table_of("t", {"x": cells}), Plan(columns={"x": ColumnSettings(**settings)}))["x"]
+
+
+def notices(subject):
+    return {notice.code: notice for notice in subject.notices}
+
+
+def days(*dates):
+    return [(date(*parts) - date(1970, 1, 1)).days for parts in dates]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1.5", " 2 ", 3, "1e-3", "−4", "＋５．５", ".5"], [1.5, 2, 3, 0.001, -4, 5.5, 0.5]),
+        (["1,5", "1.234,5", "2.000", "1 234,5"], [1.5, 1234.5, 2000, 1234.5]),
+        (["1,234", "12.5", "1,234,567", "1'234"], [1234, 12.5, 1234567, 1234]),
+        (["1,234", "0,123"], [1.234, 0.123]),
+        (["1.5", "2,5"], [1.5, 2.5]),
+        (["12%", "7.5 %"], [12, 7.5]),
+        ([0.12, 0.4, 0.07, "<1%", "25%"], [0.12, 0.4, 0.07, 0.01, 0.25]),
+        (["12.5↑", "3↓"], [12.5, 3]),
+        ([f"{n} mg/L" for n in range(7)] + ["2 mg/dL"], [*range(7), NAN]),
+        ([1, 2, 3, 4, "10⁵", "1-2", "inf", "1.2.3"], [1, 2, 3, 4, NAN, NAN, NAN, NAN]),
+        ([1, "NA", "n/a", ".", "?", "-", "/", "#DIV/0!", "#WERT!", "#Н/Д", " ", None], [1] + [NAN] * 11),
+        ([1, 2, 3, 4] + ["not done"] * 9, [1, 2, 3, 4] + [NAN] * 9),
+        (["No", "yes", "Y", "NA"], [0, 1, 1, NAN]),
+        ([True, False], [1, 0]),
+        (["阳性", "阴性"], [1, 0]),
+        (["なし", "あり"], [0, 1]),
+        (["-", "+++", "±", "＋", "2+", "negative", "/"], [0, 4, 1, 2, 3, 0, NAN]),
+        ([0, 0, 0, "1+", "3+", "2+"], [0, 0, 0, 1, 3, 2]),
+        (["+", "-", "-"], [1, 0, 0]),
+        (["≥65", "<65"], [1, 0]),
+    ],
+)
+def test_numbers(cells, numbers):
+    assert column(cells).is_rankable
+    assert_array_equal(column(cells).numbers(), numbers)
+
+
+def test_detection_limits_rank_just_past_the_limit():
+    limited = column(["<0.05", 0.05, 1000, "＞1000", "0.05未満"])
+    assert limited.numbers().tolist() == [0.05, 0.05, 1000, 1000, 0.05]
+    assert limited.ranking().tolist()[:4] == [np.nextafter(0.05, 0), 0.05, 1000, np.nextafter(1000, 2000)]
+    assert limited.levels.labels == ("<0.05", "0.05", "1000", ">1000")
+    assert limited.has_detection_limits
+    assert not column([1, 2, "NA"]).has_detection_limits
+    assert "3 results" in say(notices(limited)["detection_limit"].text)
+
+
+def test_each_cell_keeps_its_story():
+    marker = prepare(read_pasted("y;x\n1;0,50\n0;haemolysed\n1;NA\n0;7\n1;\n", Plan()), Plan())["x"]
+    assert [marker.original(row) for row in range(5)] == ["0,50", "haemolysed", "NA", "7", ""]
+    assert [marker.shown(row) for row in range(5)] == ["0.5", "", "", "7", ""]
+    assert [marker.change(row) is not None for row in range(5)] == [True, True, True, False, False]
+    assert marker.missing_count == 3
+    assert "3 (haemolysed)" in say(notices(marker)["unreadable_cells"].text)
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_doubtful_decimal_mark_is_asked_only_on_use(mark):
+    table = read_pasted(f"y;x\n1;1{mark}234\n0;987\n1;2{mark}500\n", Plan())
+    assert prepare(table, Plan())["y"].numbers().tolist() == [1, 0, 1]
+    with pytest.raises(Refusal, match=f"“x”.*1{mark}234") as refusal:
+        prepare(table, Plan())["x"].numbers()
+    read = {
+        fix.value == mark: prepare(table, Plan().set(fix.path, fix.value))["x"].numbers().tolist()
+        for fix in refusal.value.fixes
+    }
+    assert read == {True: [1.234, 987, 2.5], False: [1234, 987, 2500]}
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("y,x\n1,1.015\n0,1.020\n", [1.015, 1.02]),
+        ("y;z;x\n1;0,5;1,015\n0;2;1,020\n", [1.015, 1.02]),
+        ('y,z,x\n1,0.5,"1,320"\n0,2,390\n', [1320, 390]),
+    ],
+)
+def test_the_rest_of_the_file_settles_the_decimal_mark(text, numbers):
+    assert prepare(read_pasted(text, Plan()), Plan())["x"].numbers().tolist() == numbers
+
+
+def test_three_decimals_with_a_comma_are_not_taken_for_thousands():
+    with pytest.raises(Refusal, match="decimal mark"):
+        prepare(read_pasted("y;z;x\n1;36.6;1,015\n0;37;1\n", Plan()), Plan())["x"].numbers()
+
+
+def test_a_suspected_missing_code_comes_with_its_fix():
+    table = table_of("t", {"x": [30, 41, 999, 67, 52]})
+    (fix,) = notices(prepare(table, Plan())["x"])["suspected_missing_code"].fixes
+    fixed = prepare(table, Plan().set(fix.path, fix.value))["x"]
+    assert_array_equal(fixed.numbers(), [30, 41, NAN, 67, 52])
+    assert not fixed.notices
+    assert not column([30, 41, 99, 87, 52]).notices
+
+
+def test_levels():
+    levels = column([" poor", "Good", "GOOD", "Good", "n/a", "T10", "T2"]).levels
+    assert levels.labels == ("Good", "poor", "T2", "T10")
+    assert levels.codes.tolist() == [1, 0, 0, 0, -1, 3, 2]
+    assert (levels.find("POOR "), levels.find("fair")) == (1, None)
+    numbers = column([1.0, "0", "1.0", "lost"]).levels
+    assert numbers.labels == ("0", "1", "lost")
+    assert [numbers.find(value) for value in (1, "1", "1.0", 1.0)] == [1] * 4
+
+
+@pytest.mark.parametrize(
+    ("cells", "event"),
+    [
+        ([0, 1], 1),
+        ([True, False], 1),
+        (["是", "否"], 1),
+        ([1, 2], None),
+        (["a", "b"], None),
+        ([0, 1, 2], None),
+    ],
+)
+def test_obvious_event(cells, event):
+    assert column(cells).levels.obvious_event == event
+
+
+def test_text_needs_an_order():
+    cells = ["mild", "severe", "moderate"]
+    assert not column(cells).is_rankable
+    with pytest.raises(Refusal, match=r"columns\.x\.order"):
+        column(cells).numbers()
+    assert column(cells, order=("Mild", "moderate", "severe")).numbers().tolist() == [0, 2, 1]
+    with pytest.raises(Refusal, match="moderate"):
+        column(cells, order=("mild", "severe")).numbers()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [date(2021, 3, 5), date(2021, 4, 25)],
+        ["2021-03-05 14:30", "2021/4/25"],
+        ["2021年3月5日", "令和3年4月25日"],
+        ["5/3/2021", "25.04.2021"],
+        ["3/5/2021", "4/25/21"],
+        ["5-Mar-21", "April 25, 2021"],
+        [20210305, 20210425],
+        [44260, 44311.5],
+    ],
+)
+def test_dates(cells):
+    assert column(cells).days().tolist() == days((2021, 3, 5), (2021, 4, 25))
+
+
+def test_day_and_month_are_never_guessed():
+    cells = ["01/02/2024", "03/03/2024"]
+    with pytest.raises(Refusal, match="01/02/2024") as refusal:
+        column(cells).days()
+    assert [(fix.path, fix.value) for fix in refusal.value.fixes] == [
+        (("columns", "x", "date_order"), order) for order in ("day_first", "month_first")
+    ]
+    assert column(cells, date_order="month_first").days().tolist() == days((2024, 1, 2), (2024, 3, 3))
+
+
+@pytest.mark.parametrize(
+    ("cells", "reason"),
+    [
+        (["13/01/2024", "01/13/2024"], "comes first"),
+        ([date(2024, 5, day) for day in (1, 2, 7, 11)] + ["25/03/2024"], "swapped"),
+        ([41, 179, 20000], "not dates"),
+        (["a", "b"], "not dates"),
+    ],
+)
+def test_dates_that_are_refused(cells, reason):
+    with pytest.raises(Refusal, match=reason):
+        column(cells).days()
+
+
+def test_identifiers():
+    size = range(30)
+    cells = {
+        "row": list(size),
+        "住院号": [str(10**17 + n % 29) for n in size],
+        "who": [f"P{n}" for n in size],
+        "NO": [n * 7 % 30 for n in size],
+        "case": [n % 2 for n in size],
+    }
+    dataset = prepare(table_of("t", cells), Plan())
+    assert [name for name, each in dataset.columns.items() if each.is_identifier] == ["row", "住院号", "who"]
+    assert "rows 1, 30." in say(notices(dataset)["repeated_id"].text)
+    assert not prepare(table_of("t", {"ID": [1, 2, None, None]}), Plan()).notices
+
+
+def test_a_second_file_is_appended_by_name_and_read_by_its_own_conventions():
+    first = read_pasted("y,x,z\nGood,1.5,1\nPoor,1.234,2\n", Plan())
+    second = table_of("later.xlsx", {"X": ["2,5", "1.234"], "y": ["POOR", "good"]})
+    dataset = prepare(first, Plan(), second)
+    assert dataset.from_second_file.tolist() == [False, False, True, True]
+    assert dataset["x"].numbers().tolist() == [1.5, 1.234, 2.5, 1234]
+    assert dataset["y"].levels.codes.tolist() == [0, 1, 1, 0]
+    assert dataset["x"].original(2) == "2,5"
+    for use in (dataset["z"].numbers, dataset["z"].days, lambda: dataset["z"].levels):
+        with pytest.raises(Refusal, match=r"later\.xlsx has no column named “z”"):
+            use()
+
+
+def test_only_a_changed_column_is_made_again():
+    table = table_of("t", {"a": [1, 9], "b": [3, 9]})
+    before, after = prepare(table, Plan()), prepare(table, Plan().set(("columns", "A", "missing"), [9]))
+    assert after["b"] is before["b"]
+    assert (before["a"].missing_count, after["a"].missing_count) == (0, 1)
+    assert prepare(table, Plan())["a"].missing_count == 0
+
+
+def made(operation, *columns, **options):
+    cells = {
+        "a": [0.3, 3, 6, "<2", None],
+        "b": [0.1, 1, 0, 4, 1],
+        "start": ["2024-01-01"] * 5,
+        "end": ["2024-03-01"] * 5,
+    }
+    plan = Plan(new_columns=(NewColumn("new", operation, columns, **options),))
+    return prepare(table_of("t", cells), plan)["new"]
+
+
+def test_calculated_columns():
+    assert_array_equal(made("ratio", "a", "b").numbers(), [3, 3, NAN, 0.5, NAN])
+    assert set(notices(made("ratio", "a", "b"))) == {"undefined_values", "detection_limit"}
+    assert_array_equal(made("sum", "a", "b").numbers(), [0.4, 4, 6, 6, NAN])
+    assert_array_equal(made("difference", "a", "b").numbers(), [0.2, 2, 6, -2, NAN])
+    assert_array_equal(made("product", "a", "b").numbers(), [0.03, 3, 0, 8, NAN])
+    assert made("log", "b").numbers() == pytest.approx([np.log(0.1), 0, NAN, np.log(4), 0], nan_ok=True)
+    assert made("difference", "end", "start").numbers().tolist() == [60] * 5
+
+
+def test_group_columns():
+    groups = made("cuts", "a", cuts=(6, 2))
+    assert groups.levels.labels == ("< 2", "≥ 2, < 6", "≥ 6")
+    assert_array_equal(groups.numbers(), [0, 1, 2, 0, NAN])
+    lower = made("cuts", "a", cuts=(3,), cut_joins="lower", chosen_from_data=True)
+    assert (lower.levels.labels, lower.levels.codes.tolist()) == (("≤ 3", "> 3"), [0, 0, 1, 0, -1])
+    assert lower.chosen_from_data
+    assert made("median", "a").levels.labels == ("< 2.5", "≥ 2.5")
+    assert made("tertiles", "b").levels.labels == ("< 0.4", "≥ 1")
+
+
+def test_a_new_column_that_cannot_be_made_refuses_on_use():
+    for broken, reason in ((made("ratio", "a"), "wrong number"), (made("log", "gone"), "gone")):
+        with pytest.raises(Refusal, match=reason):
+            broken.numbers()
+    with pytest.raises(Refusal, match="already"):
+        prepare(table_of("t", {"a": [1]}), Plan(new_columns=(NewColumn("a", "log", ("a",)),)))
