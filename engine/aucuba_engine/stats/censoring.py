@@ -3,6 +3,7 @@
 At a tied time, events come before censorings. Weights are shaped (n,), or (batch, n) for resamples.
 """
 
+import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -29,12 +30,12 @@ class LifeTable:
     @cached_property
     def survival(self) -> Floats:
         """Free of every kind of event, after each step."""
-        return np.cumprod(1 - share(self.failed, self.at_risk), axis=-1)
+        return np.cumprod(1 - share(self.failed, self.at_risk), axis=-1, dtype=float)
 
     @cached_property
     def uncensored(self) -> Floats:
         """Reverse Kaplan-Meier, after each step."""
-        return np.cumprod(1 - share(self.censored, self.at_risk - self.failed), axis=-1)
+        return np.cumprod(1 - share(self.censored, self.at_risk - self.failed), axis=-1, dtype=float)
 
     @cached_property
     def incidence(self) -> Floats:
@@ -70,35 +71,54 @@ class FollowUp:
         return self.status == EVENT
 
     @cached_property
+    def cell(self) -> Ints:
+        """Each row's cell in a (status, time) table."""
+        return self.place + len(self.times) * self.status.astype(np.intp)
+
+    @cached_property
     def table(self) -> LifeTable:
         """With a step for each of `times`."""
         return self.table_under(None)
 
     def table_under(self, weights: Floats | None) -> LifeTable:
+        return LifeTable(_counts(self.cell, weights, 3, len(self.times)))
+
+    def table_by_group(self, group: Ints, size: int) -> LifeTable:
         steps = len(self.times)
-        return LifeTable(_counts(self.place + steps * self.status.astype(np.intp), weights, 3, steps))
+        return LifeTable(_counts(self.cell + 3 * steps * group.astype(np.intp), None, size, 3, steps))
 
     def cases(self, horizon: float) -> Bools:
         return self.event & (self.time <= horizon)
 
     def ipcw(self, horizon: float, weights: Floats | None = None) -> tuple[Floats, Floats]:
         """Each row's weight as a case and as a control. A competing event by the horizon is a control."""
-        cells, steps = self._cells(horizon)
+        cells, steps = self.merged(horizon)
         uncensored = before(LifeTable(_counts(cells, weights, 3, steps)).uncensored)
-        weight = share(np.ones(1), uncensored).take(cells % steps, axis=-1)
-        if weights is not None:
-            weight *= weights
-        controls = (self.time > horizon) | (self.status == COMPETING)
-        return weight * self.cases(horizon), weight * controls
+        weight, none = share(np.ones(1), uncensored), np.zeros_like(uncensored)
+        beyond = weight * (np.arange(steps) == steps - 1)
+        case = np.concatenate([none, weight, none], axis=-1).take(cells, axis=-1)
+        control = np.concatenate([beyond, none, weight], axis=-1).take(cells, axis=-1)
+        return (case, control) if weights is None else (case * weights, control * weights)
+
+    def through_weights(self, horizon: float, influence: Floats) -> Floats:
+        """What each row adds to an IPCW estimate's error by its part in estimating the weights.
+
+        `influence` is each row's share of the error if the weights were known.
+        """
+        table = self.table
+        at = sums_by_bin(self.place, influence, len(self.times))
+        if_censored = share((from_the_end(at) - at) * (self.times <= horizon), table.at_risk)
+        expected = np.cumsum(if_censored * share(table.censored, table.at_risk))
+        return np.concatenate([if_censored - expected, -expected, -expected]).take(self.cell)
 
     def incidence(self, horizon: float, weights: Floats | None = None) -> Any:
         """NaN where follow-up ends before the horizon, unless those last followed all had an event."""
-        cells, steps = self._cells(horizon)
+        cells, steps = self.merged(horizon)
         return _at_the_end(LifeTable(_counts(cells, weights, 3, steps)), empty=np.nan)[()]
 
     def incidence_by_group(self, horizon: float, group: Ints, size: int) -> Incidence:
         """For each group in range(size). NaN as in `incidence`, and for an empty group."""
-        cells, steps = self._cells(horizon)
+        cells, steps = self.merged(horizon)
         table = LifeTable(_counts(cells + 3 * steps * group.astype(np.intp), None, size, 3, steps))
         value = _at_the_end(table, empty=np.nan)
         return Incidence(value, np.where(np.isnan(value), np.nan, table.se[..., -1]))
@@ -107,7 +127,7 @@ class FollowUp:
         self, horizon: float, reached: Ints, size: int, weights: Floats | None = None
     ) -> Floats:
         """Among the rows with `reached > k`, for each k in range(size). 0 where there is none."""
-        cells, steps = self._cells(horizon)
+        cells, steps = self.merged(horizon)
         counts = _counts(cells + 3 * steps * reached.astype(np.intp), weights, size + 1, 3, steps)
         for k in range(size - 1, 0, -1):
             counts[..., k, :, :] += counts[..., k + 1, :, :]
@@ -115,7 +135,7 @@ class FollowUp:
         pieces = np.array_split(counts[..., 1:, :, :], np.clip(counts.size // 100_000, 1, size), axis=-3)
         return np.concatenate([_at_the_end(LifeTable(piece), empty=0) for piece in pieces], axis=-1)
 
-    def _cells(self, horizon: float) -> tuple[Ints, int]:
+    def merged(self, horizon: float) -> tuple[Ints, int]:
         """Each row's cell in a (status, step) table, and the number of steps.
 
         A run of events and the censorings after it make one step, which changes no product-limit estimate.
@@ -152,7 +172,7 @@ def from_the_end(values: Floats) -> Floats:
 
 
 def _counts(cells: Ints, weights: Floats | None, *shape: int) -> Floats:
-    sums = sums_by_bin(cells, np.ones(1) if weights is None else weights, int(np.prod(shape)))
+    sums = sums_by_bin(cells, np.ones(cells.shape[-1]) if weights is None else weights, math.prod(shape))
     return sums.reshape(*sums.shape[:-1], *shape)
 
 

@@ -79,7 +79,7 @@ def _outranked(level: Ints, score: Floats, weights: Floats) -> Floats:
         total -= np.repeat(total[:, starts - 1] * (starts > 0), np.diff(starts, append=len(key)), axis=1)
         found += total * ~high
         split = np.concatenate([np.flatnonzero(~high), np.flatnonzero(high)])
-        rows, key, held, found = (values.take(split, axis=-1) for values in (rows, key, held, found))
+        rows, key, held, found = rows[split], key[split], held.take(split, axis=1), found.take(split, axis=1)
     result = np.empty_like(found)
     result[:, rows] = found
     return result.reshape(weights.shape)

@@ -3,11 +3,13 @@
 import numpy as np
 
 from aucuba_engine.cohort import Cohort
-from aucuba_engine.plan import DAYS_IN, Plan
+from aucuba_engine.plan import DAYS_IN, Plan, TimeUnit
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice, NotReady, Severity
+from aucuba_engine.report.plot import Axis
+from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.censoring import FollowUp
-from aucuba_engine.study.parts import Horizon, follow_up_unit, horizon_at, time_scale
+from aucuba_engine.study.parts import UNIT_NAMES, Horizon, follow_up_unit, horizon_at, time_scale
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
@@ -19,11 +21,15 @@ OUT_OF_RANGE = Message("This horizon needs an event by then, and a patient follo
 USUAL_MONTHS = (12, 36, 60, 24, 6, 120, 3, 1)
 
 
+def require_follow_up(study: Study) -> Floats:
+    if not study.plan.timed or study.cohort.time is None:
+        raise NotReady(NOT_TIMED)
+    return study.cohort.time
+
+
 def follow_up(study: Study, piece: Slice) -> FollowUp:
     """Shared by all slices that hold every row of one part."""
-    time = study.cohort.time
-    if time is None:
-        raise NotReady(NOT_TIMED)
+    time = require_follow_up(study)
     rows = piece.part if len(piece) == np.count_nonzero(piece.part.mask) else piece
     return study.keep(
         (rows, "follow_up"), lambda: FollowUp(time[piece.rows], study.cohort.status[piece.rows])
@@ -31,8 +37,7 @@ def follow_up(study: Study, piece: Slice) -> FollowUp:
 
 
 def chosen_horizons(study: Study) -> list[Horizon]:
-    if not study.plan.timed:
-        raise NotReady(NOT_TIMED)
+    require_follow_up(study)
     if not study.horizons:
         raise NotReady(Message("Give a horizon: the time by which the event is predicted."), *_use(study))
     return study.horizons
@@ -45,7 +50,7 @@ def suggested_horizons(cohort: Cohort, plan: Plan) -> tuple[float, ...]:
     time = cohort.time / time_scale(plan)
     events = time[cohort.event]
     first, last = np.quantile(events, 0.05), np.quantile(time, 0.9, method="lower")
-    unit = plan.horizon_unit or follow_up_unit(plan)
+    unit = shown_unit(plan)
     usual = [months * DAYS_IN["months"] / DAYS_IN[unit] for months in USUAL_MONTHS] if unit else []
     whole = [float(np.floor(t + 1e-9)) if t > 0.99 else round(t, 2) for t in usual if t > 0.2]
     middles = [float(f"{t:.{digits}g}") for digits in (1, 2) for t in np.quantile(events, (0.5, 0.25, 0.75))]
@@ -77,6 +82,17 @@ def out_of_range(study: Study, piece: Slice, horizon: Horizon) -> Notice | None:
             name=piece.name,
         )
     return Notice("horizon_out_of_range", text, Severity.WARNING, _use(study))
+
+
+def shown_unit(plan: Plan) -> TimeUnit | None:
+    """Times are shown in the horizons' unit."""
+    return plan.horizon_unit or follow_up_unit(plan)
+
+
+def time_axis(plan: Plan, low: float, high: float) -> Axis:
+    unit = shown_unit(plan)
+    title = Message("Time ({unit})", unit=UNIT_NAMES[unit]) if unit else Message("Time")
+    return Axis(title, (low, high), "significant")
 
 
 def _use(study: Study) -> tuple[Fix, ...]:

@@ -1,0 +1,217 @@
+"""The Survival ROC tab's first view: curves at each horizon, their AUCs and the Youden cutoff."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.analyses import fields as f
+from aucuba_engine.analyses import pairing
+from aucuba_engine.analyses.cutoffs.choosing import YOUDEN_METHOD
+from aucuba_engine.analyses.grading import graded
+from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD, corrected
+from aucuba_engine.analyses.panels import headline, named, roc_line, roc_plot
+from aucuba_engine.analyses.roc.curves import AGAINST_CHANCE, FITTED_HERE, SHARES
+from aucuba_engine.analyses.survival import choosing
+from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE, chosen_horizons
+from aucuba_engine.analyses.survival.judged import (
+    Judged,
+    auc_test,
+    curve_notices,
+    estimator_methods,
+    every_judged,
+    judged,
+    standard_error,
+)
+from aucuba_engine.report.message import Message, Text
+from aucuba_engine.report.notice import Notice
+from aucuba_engine.report.plot import Line, Mark, Plot, Points, Readout, palette_colour
+from aucuba_engine.report.report import Method, Section
+from aucuba_engine.report.table import Dash, Field, Row, Table, dashed
+from aucuba_engine.stats.censoring import CENSORED, COMPETING, EVENT
+from aucuba_engine.stats.contrasts import ChiSquare, compare
+from aucuba_engine.stats.intervals import Estimate
+from aucuba_engine.study.study import MOST_COMPARED, Study
+
+CASES = Field("cases", Message("Cases"), "count", Message("Patients who had the event by the horizon."))
+COUNTS = (
+    f.N,
+    CASES,
+    Field(
+        "controls",
+        Message("Controls"),
+        "count",
+        Message("Patients followed beyond the horizon, or with a competing event by then."),
+    ),
+    Field(
+        "competing",
+        Message("Competing events"),
+        "count",
+        Message("The controls who had a competing event by the horizon."),
+    ),
+    Field(
+        "censored",
+        Message("Censored"),
+        "count",
+        Message("Patients whose follow-up ended by the horizon, with no event."),
+    ),
+)
+
+
+def timed_roc(study: Study) -> Section:
+    every = every_judged(study)
+    listed = [judged(study, p, h) for p in study.every_slice() if p.usable for h in study.horizons]
+    counts = [{**at.labels, **_counts(study, at)} for at in listed]
+    tests = [{**row, **_test_cells(study, at)} for at, row in zip(listed, counts, strict=True)]
+    rows = [row for at, test in zip(listed, tests, strict=True) for row in _with_cutoffs(study, at, test)]
+    panels, compared = _panels(study, [at for at in every if at.usable]), _comparisons(study)
+    first = next(iter(panels.values()), [])
+    leaders = [at for at in first if at.piece in headline([each.piece for each in first])]
+    fields = (*f.WHO, f.N, CASES, f.AUC, f.AUC_CORRECTED, f.RULE, f.CUTOFF, *SHARES)
+    notes = [Message("The cutoff is the one with the highest Youden index."), APPARENT]
+    return Section(
+        (
+            *(graded(at.name, auc_test(study, at).auc, at.piece.is_apparent) for at in leaders[:3]),
+            *compared.summary,
+        ),
+        tuple(_plot(study, details, panel) for details, panel in panels.items()),
+        (
+            Table.of("timed_auc", Message("Time-dependent AUC and cutoff"), fields, rows, notes),
+            Table.of("at_horizon", Message("Patients at each horizon"), (*f.WHO, *COUNTS), counts),
+            *compared.tables,
+            Table.of("timed_against_chance", Message("AUC against chance"), (*f.WHO, *AGAINST_CHANCE), tests),
+        ),
+        (*curve_notices(every), *_few(every, study), *compared.notices),
+        (
+            *estimator_methods(study),
+            YOUDEN_METHOD,
+            *((OPTIMISM_METHOD, *study.resampling_method) if study.resamples else ()),
+            *compared.methods,
+        ),
+    )
+
+
+def _counts(study: Study, at: Judged) -> dict[str, Any]:
+    known, n = at.follow_up, len(at.piece)
+    by_then = study.keep(
+        (known, at.horizon, "counts"),
+        lambda: np.bincount(known.status[known.time <= at.horizon.time], minlength=3),
+    )
+    return {
+        "n": n,
+        "cases": by_then[EVENT],
+        "controls": n - by_then[EVENT] - by_then[CENSORED],
+        "competing": by_then[COMPETING] if study.cohort.labels[COMPETING] else None,
+        "censored": by_then[CENSORED],
+    }
+
+
+def _test_cells(study: Study, at: Judged) -> dict[str, Any]:
+    if not at.usable:
+        return dict.fromkeys(("auc", "se", "p"), Dash(OUT_OF_RANGE))
+    cells = choosing.awaiting(study, at, auc_test(study, at)._asdict())
+    return {**cells, "p": Dash(FITTED_HERE)} if at.piece.is_apparent else cells
+
+
+def _with_cutoffs(study: Study, at: Judged, row: Row) -> list[Row]:
+    if not at.usable or at.piece.predictor.index >= MOST_COMPARED:
+        return [row]
+    if at.piece.is_apparent:
+        gaps = choosing.optimism(study, at, "youden")
+        row = {**row, "auc_corrected": corrected(study, at.auc, gaps.auc if gaps else None)}
+    cuts = choosing.by_method(study, at.piece, "youden", at.horizon)
+    return [{**row, **choosing.figures(study, at, cut)} for cut in cuts] or [row]
+
+
+def _panels(study: Study, every: list[Judged]) -> dict[tuple[Text, str | None], list[Judged]]:
+    """What shares a plot, by the details that its caption gives."""
+    by_marker = study.plan.analyses.survival_roc.overlay == "horizons"
+    panels: dict[tuple[Text, str | None], list[Judged]] = {}
+    for at in every:
+        shared = at.piece.predictor.name if by_marker else at.horizon.text
+        panels.setdefault((shared, at.piece.part.subgroup), []).append(at)
+    return panels
+
+
+def _plot(study: Study, details: tuple[Text, str | None], panel: list[Judged]) -> Plot:
+    marks = [mark for at in panel for mark in _marks(study, at)]
+    plot = roc_plot(*named("timed_roc", Message("Time-dependent ROC curves"), *details), marks)
+    # The Kaplan-Meier estimator can pass 1.
+    top = max(float(mark.y.max()) for mark in marks if isinstance(mark, Line))
+    return replace(plot, y=replace(plot.y, limits=(plot.y.limits[0], top + 0.02)))
+
+
+def _marks(study: Study, at: Judged) -> Iterator[Mark]:
+    sign = at.piece.predictor.sign
+    series = at.piece.series(at.horizon.text, Message("AUC {auc:figure}", auc=at.auc))
+    if study.plan.analyses.survival_roc.overlay == "horizons":
+        # A colour that the user gave the predictor would make its horizons look alike.
+        series = replace(series, colour=palette_colour(study.horizons.index(at.horizon)), key="")
+    yield study.keep((at, series), lambda: roc_line(series, *at.curve.path(), sign * at.ranking.cutoffs))
+    if cut := choosing.leading(study, at.piece, at.horizon):
+        found = choosing.shares(study, at, cut.cutoff)
+        x, y, value = np.array(
+            [[1 - found.specificity.value], [found.sensitivity.value], [sign * cut.cutoff]]
+        )
+        yield Points(series, x, y, readout=Readout(f.CUTOFF.title, value))
+
+
+def _few(every: list[Judged], study: Study) -> Iterator[Notice]:
+    counts = {at: _counts(study, at) for at in every if at.usable}
+    if few := [at.name for at, count in counts.items() if min(count["cases"], count["controls"]) < 10]:
+        text = Message(
+            "With under 10 patients in a group, intervals and p values are rough: {names}.", names=few
+        )
+        yield Notice("small_group", text)
+
+
+def _comparisons(study: Study) -> Section:
+    pairs = study.pairs()
+    if not pairs:
+        return Section()
+    nested = {
+        pair: test
+        for pair in pairs
+        if (test := study.keep((pair, "nested"), partial(pairing.nested_test, *pair)))
+    }
+    rows: list[Row] = []
+    sentences = []
+    for horizon in chosen_horizons(study):
+        both = [(judged(study, first, horizon), judged(study, second, horizon)) for first, second in pairs]
+        family = [_compared(study, *two, nested.get(pair)) for pair, two in zip(pairs, both, strict=True)]
+        rows += pairing.with_holm(pairs, family)
+        sentences += [
+            Message(
+                "At {horizon}: {finding}",
+                horizon=horizon.text,
+                finding=pairing.difference_sentence(*pair, row),
+            )
+            for pair, row in zip(pairs, family, strict=True)
+            if pair[0].part is study.headline_part and "p_holm" in row
+        ]
+    fields = (*f.PAIR, f.N, f.DIFFERENCE, f.Z, f.P, f.P_HOLM, *f.LIKELIHOOD_RATIO)
+    methods = [Method(Message("AUCs at each horizon were compared by a paired z test."))]
+    methods += [pairing.HOLM_METHOD] * (len(study.predictors) > 2)
+    methods += [Method(Message("Nested models were compared by the likelihood-ratio test."))] * bool(nested)
+    return Section(
+        tuple(sentences[:1]),
+        tables=(Table.of("timed_pairs", Message("AUCs compared"), fields, rows),),
+        notices=(pairing.nested_notice(list(nested)),) if nested else (),
+        methods=tuple(methods),
+    )
+
+
+def _compared(study: Study, first: Judged, second: Judged, nested: ChiSquare | None) -> dict[str, Any]:
+    row = {**first.labels, "other": second.piece.predictor.name, "n": len(first.piece)}
+    if not (first.usable and second.usable):
+        return {**row, **dict.fromkeys(("difference", "z", "p"), Dash(OUT_OF_RANGE))}
+    difference = first.auc - second.auc
+    untested = {"difference": Estimate(difference), "z": np.nan, "p": np.nan}
+    if nested:
+        ratio_test = {f"lr_{key}": value for key, value in nested._asdict().items()}
+        return {**row, **dashed(untested, pairing.NESTED), **ratio_test}
+    if (se := standard_error(study, first, second)) is None:
+        return {**row, **dashed(untested, study.not_resampled)}
+    return {**row, **compare(difference, se)._asdict()}

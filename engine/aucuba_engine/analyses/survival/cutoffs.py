@@ -1,0 +1,117 @@
+"""Cutoffs at each horizon, with time-dependent accuracy."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from aucuba_engine.analyses import fields as f
+from aucuba_engine.analyses.cutoffs.optimal import WHICH
+from aucuba_engine.analyses.cutoffs.tradeoff import tradeoff_plot
+from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
+from aucuba_engine.analyses.panels import headline
+from aucuba_engine.analyses.survival import choosing, groups
+from aucuba_engine.analyses.survival.choosing import Cut
+from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE
+from aucuba_engine.analyses.survival.judged import (
+    OPTIONS,
+    Judged,
+    curve_notices,
+    estimator_methods,
+    every_judged,
+)
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Fix, Notice, Severity
+from aucuba_engine.report.plot import Plot, drawable
+from aucuba_engine.report.report import Method, Section
+from aucuba_engine.report.table import TOO_FEW, Dash, Row, Table
+from aucuba_engine.stats.arrays import Floats
+from aucuba_engine.study.rules import rule_text
+from aucuba_engine.study.study import Study
+
+SHARES = (f.SENSITIVITY, f.SENSITIVITY_CORRECTED, f.SPECIFICITY, f.SPECIFICITY_CORRECTED)
+PREDICTIVE = (replace(f.PPV, undefined=TOO_FEW), replace(f.NPV, undefined=TOO_FEW))
+
+
+def timed_cutoffs(study: Study) -> Section:
+    every, options = every_judged(study), study.plan.analyses.survival_roc
+    found = {
+        (at, method): choosing.by_method(study, at.piece, method, at.horizon)
+        for at in every
+        for method in dict.fromkeys(("dragged", *options.methods))
+    }
+    rows = [row for (at, method), cuts in found.items() for row in _rows(study, at, method, cuts)]
+    tables = [
+        Table.of("timed_cutoffs", Message("Cutoffs"), (*WHICH, *SHARES), rows, [APPARENT]),
+        Table.of("timed_predictive_values", Message("Predictive values"), (*WHICH, *PREDICTIVE), rows),
+    ]
+    methods = [*_methods(study)]
+    if searched := list(dict.fromkeys(c for cuts in found.values() for c in cuts if c.method == "logrank")):
+        splits = [groups.at_cutoff(study, cut) for cut in searched]
+        tests, notes = [groups.cut_cells(study, cut) for cut in searched], groups.footnotes(study, splits)
+        tables.append(Table.of("logrank", choosing.NAMES["logrank"], (*WHICH, *groups.TESTS), tests, notes))
+        methods += groups.test_methods(study, splits)
+    leaders = {at: choosing.leading(study, at.piece, at.horizon) for at in every if at.usable}
+    spoken = headline([at.piece for at in leaders])
+    sentences = {at.piece: (at, cut) for at, cut in reversed(leaders.items()) if cut and at.piece in spoken}
+    tied = dict.fromkeys(at.name for (at, _), cuts in found.items() if len(cuts) > 1)
+    return Section(
+        tuple(_sentence(study, *sentences[piece]) for piece in dict.fromkeys(spoken) if piece in sentences)[
+            :3
+        ],
+        tuple(_plot(study, at, cut) for at, cut in leaders.items() if not at.piece.part.validates),
+        tuple(table for table in tables if len(table)),
+        (*curve_notices(every), *choosing.lacking_notices(study), *_tied(list(tied))),
+        tuple(methods),
+        (Fix(Message("Clear the dragged cutoff"), (*OPTIONS, "dragged"), None),) * bool(options.dragged),
+    )
+
+
+def _rows(study: Study, at: Judged, method: str, cuts: list[Cut]) -> list[Row]:
+    labels = {**at.labels, "method": choosing.method_cell(study, method)}
+    if at.usable and cuts:
+        return [{**labels, **choosing.figures(study, at, cut)} for cut in cuts]
+    if method in choosing.TYPED and not cuts:
+        return []
+    keys = ("cutoff", "sensitivity", "specificity", "ppv", "npv")
+    return [{**labels, **dict.fromkeys(keys, Dash(TOO_FEW if at.usable else OUT_OF_RANGE))}]
+
+
+def _plot(study: Study, at: Judged, cut: Cut | None) -> Plot:
+    def thinned() -> tuple[Floats, Floats, Floats]:
+        curve = at.curve
+        kept = drawable(curve.sensitivity, curve.specificity)
+        return curve.cutoffs[kept], curve.sensitivity[kept], curve.specificity[kept]
+
+    edits = (*OPTIONS, "dragged", at.piece.predictor.name)
+    curves = study.keep((at, "tradeoff"), thinned)
+    return tradeoff_plot(at.piece, *curves, cut.cutoff if cut else None, edits, at.horizon.text)
+
+
+def _sentence(study: Study, at: Judged, cut: Cut) -> Message:
+    found = choosing.shares(study, at, cut.cutoff)
+    return Message(
+        "Calling {name} {rule} positive finds {sensitivity:percent} of the patients with the event by {horizon}, "
+        "and clears {specificity:percent} of those without it.",
+        name=at.piece.name,
+        rule=rule_text(choosing.rule_cells(study, cut)),
+        sensitivity=found.sensitivity.value,
+        horizon=at.horizon.text,
+        specificity=found.specificity.value,
+    )
+
+
+def _tied(names: list[Message]) -> Iterator[Notice]:
+    if names:
+        text = Message("Several cutoffs are equally good for {names}; all are listed.", names=names)
+        yield Notice("tied_cutoffs", text, Severity.NOTE)
+
+
+def _methods(study: Study) -> Iterator[Method]:
+    options = study.plan.analyses.survival_roc
+    yield from (*estimator_methods(study), *choosing.cutoff_methods(study, options.methods))
+    if options.estimator == "ipcw":
+        yield Method(
+            Message("Weighted proportions have Wilson intervals at their effective sample size."),
+            ("wilson1927",),
+        )
+    if study.resamples and set(options.methods) != {"fixed"}:
+        yield from (OPTIMISM_METHOD, *study.resampling_method)

@@ -1,0 +1,225 @@
+"""The course of follow-up in the groups that a cutoff, or any column, makes."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aucuba_engine.analyses import fields as f
+from aucuba_engine.analyses.survival import choosing, groups
+from aucuba_engine.analyses.survival.choosing import Cut
+from aucuba_engine.analyses.survival.groups import Grouping
+from aucuba_engine.analyses.survival.horizons import (
+    chosen_horizons,
+    out_of_range,
+    require_follow_up,
+    shown_unit,
+)
+from aucuba_engine.analyses.survival.judged import has_competing
+from aucuba_engine.analyses.survival.survival_plot import survival_plot
+from aucuba_engine.plan import NewColumn
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Fix, Notice, Severity
+from aucuba_engine.report.plot import Plot
+from aucuba_engine.report.report import Method, Section
+from aucuba_engine.report.table import Field, Row, Table, is_undefined
+from aucuba_engine.stats.cutoffs import printable
+from aucuba_engine.stats.intervals import Estimate
+from aucuba_engine.stats.survival_curve import incidence_interval, median_follow_up, median_time
+from aucuba_engine.study.parts import UNIT_NAMES, Horizon, time_scale
+from aucuba_engine.study.study import Study
+
+WHOSE = (Field("grouped_by", Message("Grouped by"), "text"), *f.WHO, f.METHOD)
+NOT_REACHED = Message("Not reached during follow-up.")
+MEDIAN = Field(
+    "median_time",
+    Message("Median time to the event"),
+    "significant",
+    Message("The time by which half of the group have had the event: the median survival, if that is death."),
+    NOT_REACHED,
+)
+FOLLOWED = Field(
+    "median_follow_up",
+    Message("Median follow-up"),
+    "significant",
+    Message("By reverse Kaplan-Meier: how long half would have been followed, had nobody had an event."),
+    NOT_REACHED,
+)
+INCIDENCE = Field(
+    "incidence",
+    Message("Cumulative incidence"),
+    "percent",
+    Message("The estimated share of this group with the event by the horizon."),
+)
+
+
+class Course(NamedTuple):
+    plot: Plot
+    groups: list[Row]
+    at_horizons: list[Row]
+    followed: Row
+
+
+def kaplan_meier(study: Study) -> Section:
+    require_follow_up(study)
+    column = study.plan.analyses.survival_roc.groups
+    cuts: list[Cut] = []
+    if column:
+        every = (
+            study.keep((column, p, "groups"), partial(groups.by_column, study, column, p))
+            for p in study.parts
+        )
+        groupings = [grouping for grouping in every if grouping]
+        tests = [groups.test_cells(study, grouping) for grouping in groupings]
+        notices = list(study.dataset[column].notices)
+    else:
+        cuts, notices = _cuts(study)
+        groupings = [groups.at_cutoff(study, cut) for cut in cuts]
+        tests = [groups.cut_cells(study, cut) for cut in cuts]
+    if not groupings:
+        text = Message("There is nothing here to divide the patients into groups by.")
+        return Section(notices=(*notices, Notice("no_groups", text, Severity.NOTE)))
+    courses = [study.keep((grouping, "course"), partial(_course, study, grouping)) for grouping in groupings]
+    notes, unit = list(groups.footnotes(study, groupings)), shown_unit(study.plan)
+    in_unit = [Message("Times are in {unit}.", unit=UNIT_NAMES[unit])] if unit else []
+    # A predictor's patients are the same at every horizon.
+    followed = {
+        (g.part, g.labels.get("predictor")): c.followed for g, c in zip(groupings, courses, strict=True)
+    }
+    tables = (
+        Table.of(
+            "groups_compared",
+            Message("Groups compared"),
+            (*WHOSE, f.RULE, f.CUTOFF, *groups.TESTS),
+            tests,
+            notes,
+        ),
+        Table.of(
+            "groups",
+            Message("Each group"),
+            (*WHOSE, f.GROUP, f.N, f.EVENTS, MEDIAN, groups.HAZARD_RATIO),
+            [row for course in courses for row in course.groups],
+            [*in_unit, *notes * any(len(grouping.names) > 2 for grouping in groupings)],
+        ),
+        Table.of(
+            "incidence",
+            Message("Cumulative incidence"),
+            (*WHOSE, f.GROUP, INCIDENCE),
+            [row for course in courses for row in course.at_horizons],
+        ),
+        Table.of(
+            "follow_up", Message("Follow-up"), (*WHOSE, f.N, FOLLOWED), list(followed.values()), in_unit
+        ),
+    )
+    spoken = [pair for pair in zip(groupings, tests, strict=True) if pair[0].part is study.headline_part]
+    return Section(
+        tuple(_sentence(study, *pair) for pair in spoken[:2] if len(pair[0].names) > 1),
+        tuple(course.plot for course in courses),
+        tuple(table for table in tables if len(table)),
+        tuple(notices),
+        (
+            *choosing.cutoff_methods(study, dict.fromkeys(cut.method for cut in cuts)),
+            _curve_method(study),
+            *groups.test_methods(study, groupings),
+        ),
+        tuple(dict.fromkeys(fix for cut in cuts for fix in _as_column(study, cut))),
+    )
+
+
+def _cuts(study: Study) -> tuple[list[Cut], list[Notice]]:
+    cuts: list[Cut | None] = []
+    notices: dict[Horizon, Notice] = {}
+    options = study.plan.analyses.survival_roc
+    for piece in study.slices():
+        method = "dragged" if piece.predictor.name in options.dragged else options.methods[0]
+        if not choosing.needs_horizon(piece, method) and (cut := choosing.leading(study, piece, None)):
+            cuts.append(cut)
+        elif study.horizons or choosing.needs_horizon(piece, method):
+            for horizon in chosen_horizons(study):
+                cuts.append(choosing.leading(study, piece, horizon))
+                if cuts[-1] is None and (notice := out_of_range(study, piece, horizon)):
+                    notices.setdefault(horizon, notice)
+    return [cut for cut in dict.fromkeys(cuts) if cut], [*notices.values(), *choosing.lacking_notices(study)]
+
+
+def _course(study: Study, grouping: Grouping) -> Course:
+    table, known = grouping.table(), grouping.follow_up
+    times, incidence = known.times / time_scale(study.plan), incidence_interval(table.incidence, table.se)
+    labels = [{**grouping.labels, "group": name} for name in grouping.names]
+    ratios = [None, *groups.hazard_ratios(study, grouping)] if len(labels) > 2 else [None] * len(labels)
+    rows: list[Row] = []
+    for k, (label, ratio) in enumerate(zip(labels, ratios, strict=True)):
+        followed = table.at_risk[k] > 0
+        median = median_time(times[followed], Estimate(*(part[k, followed] for part in incidence)))
+        counts = {"n": int(table.at_risk[k, 0]), "events": int(table.events[k].sum())}
+        rows.append({**label, **counts, "median_time": median, "hazard_ratio": ratio})
+    at_horizons: list[Row] = []
+    for horizon in [grouping.horizon] if grouping.horizon else study.horizons:
+        found = incidence_interval(*known.incidence_by_group(horizon.time, grouping.group, len(labels)))
+        at_horizons += [
+            {**label, "horizon": horizon.cell, "incidence": Estimate(*estimate)}
+            for label, estimate in zip(labels, zip(*found, strict=True), strict=True)
+        ]
+    whose = {key: cell for key, cell in grouping.labels.items() if key not in ("horizon", "method")}
+    everyone = {**whose, "n": len(grouping.group), "median_follow_up": median_follow_up(times, known.table)}
+    return Course(survival_plot(study, grouping, table, incidence), rows, at_horizons, everyone)
+
+
+def _sentence(study: Study, grouping: Grouping, row: Row) -> Message:
+    key = "gray" if has_competing(study) else "logrank"
+    test = Message("Gray's test") if has_competing(study) else Message("log-rank test")
+    p = row[f"{key}_p_corrected" if grouping.from_outcomes else f"{key}_p"]
+    if not isinstance(p, float) or math.isnan(p):
+        verdict = Message("no p value can be given")
+    elif grouping.from_outcomes:
+        verdict = Message("{test}, p {p:p} after correcting for the search for a cutoff", test=test, p=p)
+    else:
+        verdict = Message("{test}, p {p:p}", test=test, p=p)
+    values: dict[str, Any] = {"name": grouping.title, "verdict": verdict}
+    if "hazard_ratio" not in row or is_undefined(row["hazard_ratio"].value):
+        return Message("{name}: groups compared; {verdict}.", **values)
+    values |= {"second": grouping.names[1], "first": grouping.names[0], "ratio": row["hazard_ratio"]}
+    if grouping.from_outcomes:
+        return Message(
+            "{name}: the hazard ratio of {second} against {first} is {ratio:ratio}, which is optimistic; {verdict}.",
+            **values,
+        )
+    return Message(
+        "{name}: the hazard ratio of {second} against {first} is {ratio:ratio}; {verdict}.", **values
+    )
+
+
+def _as_column(study: Study, cut: Cut) -> Iterator[Fix]:
+    predictor, part = cut.piece.predictor, cut.piece.part
+    name = f"{predictor.name} {groups.at_cutoff(study, cut).names[1]}"
+    if not predictor.choice.column or part is not study.parts[0] or name in study.dataset.columns:
+        return
+    score = predictor.score
+    value = study.keep(
+        (cut, "printed"),
+        lambda: printable(cut.cutoff, np.max(score, where=score < cut.cutoff, initial=-np.inf)),
+    )
+    column = NewColumn(
+        name,
+        "cuts",
+        (predictor.choice.column,),
+        (predictor.sign * value + 0.0,),
+        "higher" if predictor.sign > 0 else "lower",
+        chosen_from_data=not choosing.is_prespecified(study, cut.method),
+    )
+    yield Fix(
+        Message("Make “{name}” a column", name=name), ("new_columns",), (*study.plan.new_columns, column)
+    )
+
+
+def _curve_method(study: Study) -> Method:
+    if has_competing(study):
+        text = Message(
+            "Cumulative incidence was estimated by Aalen and Johansen's method, with log-log bands."
+        )
+        return Method(text, ("aalen1978",))
+    return Method(
+        Message("Survival was estimated by Kaplan and Meier's method, with log-log bands."), ("kaplan1958",)
+    )
