@@ -10,6 +10,7 @@ import msgspec
 
 from aucuba_engine import __version__
 from aucuba_engine.analyses.catalogue import run_all
+from aucuba_engine.export.documents import write_document
 from aucuba_engine.export.json_results import write_json
 from aucuba_engine.plan import Plan
 from aucuba_engine.project import load_plan
@@ -17,7 +18,6 @@ from aucuba_engine.reading.files import read_table
 from aucuba_engine.reading.prepare import prepare
 from aucuba_engine.report.message import LANGUAGE_NAMES, Language, Message, say
 from aucuba_engine.report.notice import Refusal
-from aucuba_engine.report.report import Results
 from aucuba_engine.saving import refuse_to_overwrite
 from aucuba_engine.study.study import Study
 
@@ -45,26 +45,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(data: Path, plan_file: Path, out: Path, language: Language) -> None:
     plan = load_plan(plan_file)
     second = plan_file.parent / plan.validation.file if plan.validation and plan.validation.file else None
-    dataset = prepare(read_table(data, plan), plan, second and read_table(second, Plan()))
+    dataset = prepare(read_table(data, plan), plan, read_table(second, Plan()) if second else None)
     refuse_to_overwrite(out, [data, plan_file, *([second] if second else [])])
     # A Plan fills in every analysis's defaults, so only the file says which were asked for.
     asked_for = json.loads(plan_file.read_bytes()).get("analyses", ())
-    _write(run_all(Study(dataset, plan), keys=asked_for), out, language)
-
-
-def _write(results: Results, out: Path, language: Language) -> None:
-    # The writers are slow to import.
-    match out.suffix.lower():
-        case ".xlsx":
-            from aucuba_engine.export.excel import write_workbook
-
-            write_workbook([results], out, language, lambda done, total: None)
-        case ".docx":
-            from aucuba_engine.export.word import write_document
-
-            write_document([results], out, language, lambda done, total: None)
-        case _:
-            write_json(results, out, language)
+    results = run_all(Study(dataset, plan), keys=asked_for)
+    if out.suffix.lower() == ".json":
+        write_json(results, out, language)
+    else:
+        write_document([results], out, language, lambda done, total: None)
 
 
 def _explained(refusal: Refusal, language: Language) -> str:

@@ -83,9 +83,7 @@ def select_cohort(dataset: Dataset, plan: Plan) -> Cohort:
             kept[rows] = False
 
     for rule in plan.filters:
-        leave_out(
-            ~_passes(dataset[rule.column], rule), Message("Not in the filter {rule}", rule=worded(rule))
-        )
+        leave_out(~passes(dataset[rule.column], rule), Message("Not in the filter {rule}", rule=worded(rule)))
     if not kept.any():
         raise Refusal(Message("No row passes the filter {rule}.", rule=[worded(f) for f in plan.filters]))
     roles = _roles(column, outcome, kept)
@@ -122,7 +120,7 @@ def _level(column: Column, value: Value) -> int:
     return level
 
 
-def _passes(column: Column, rule: Filter) -> Bools:
+def passes(column: Column, rule: Filter) -> Bools:
     """A row with no value passes no rule."""
     compare = COMPARISONS[rule.rule]
     if column.kind == "text" or (column.kind == "number" and rule.rule in ("=", "!=")):

@@ -2,8 +2,11 @@
 
 from collections.abc import Collection
 
+from aucuba_engine.analyses.calibration import views as calibration
 from aucuba_engine.analyses.cutoffs import comparison, grey_zone, listing, optimal
 from aucuba_engine.analyses.data import data_report
+from aucuba_engine.analyses.decision import consequences
+from aucuba_engine.analyses.decision import curves as decision
 from aucuba_engine.analyses.roc import (
     binned,
     cohort_table,
@@ -45,7 +48,25 @@ CUTOFFS = Analysis(
         View("all_cutoffs", Message("All cutoffs"), listing.all_cutoffs, binary),
     ),
 )
-ANALYSES: tuple[Analysis, ...] = (ROC, CUTOFFS)
+DECISION_CURVE = Analysis(
+    "dca",
+    Message("Decision curve"),
+    (
+        View("decision_curve", Message("Decision curve"), decision.decision_curves),
+        View("benefit_difference", Message("Difference in net benefit"), consequences.benefit_differences),
+        View("interventions", Message("Interventions avoided"), decision.interventions_avoided),
+        View("impact", Message("Clinical impact"), consequences.clinical_impact),
+    ),
+)
+CALIBRATION = Analysis(
+    "calibration",
+    Message("Calibration"),
+    (
+        View("calibration", Message("Calibration"), calibration.calibration_curves),
+        View("risk_by_outcome", Message("Predicted risk by outcome"), calibration.risk_by_outcome, binary),
+    ),
+)
+ANALYSES: tuple[Analysis, ...] = (ROC, CUTOFFS, DECISION_CURVE, CALIBRATION)
 
 
 def run_all(study: Study, name: str = "", keys: Collection[str] = ()) -> Results:

@@ -9,11 +9,31 @@ from aucuba_engine.analyses.panels import named
 from aucuba_engine.cohort import EVENT, NON_EVENT
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.plot import GREY, Axis, Band, Line, Mark, Plot, Points, Rule, Series, palette_colour
+from aucuba_engine.report.table import Field, Row
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.spread import density, quartiles
 from aucuba_engine.study.slice import Slice
 
 MOST_DOTS = 400
+_QUARTILE = Message("A quarter of the values lie below the lower quartile, and a quarter above the upper.")
+QUARTILES = (
+    Field("lower_quartile", Message("Lower quartile"), "significant", _QUARTILE),
+    Field("median", Message("Median"), "significant", Message("The middle value.")),
+    Field("upper_quartile", Message("Upper quartile"), "significant", _QUARTILE),
+)
+
+
+def quartile_rows(piece: Slice, values: Floats) -> list[Row]:
+    """For the patients with the event, then for those without."""
+    return [
+        {
+            **piece.labels,
+            "group": ", ".join(piece.cohort.labels[role]),
+            "n": np.count_nonzero(among),
+            **{field.key: value for field, value in zip(QUARTILES, quartiles(values[among]), strict=True)},
+        }
+        for role, among in ((EVENT, piece.event), (NON_EVENT, ~piece.event))
+    ]
 
 
 def spread_plot(key: str, caption: Message, piece: Slice, cutoffs: Iterable[float]) -> Plot:

@@ -37,7 +37,8 @@ def as_json(results: Results, language: Language = "en") -> bytes:
         }
 
     # msgspec writes NaN and infinity as null.
-    return msgspec.json.encode({report.key: part(report) for report in (*results.reports, results.data)})
+    parts = {report.key: part(report) for report in (*results.reports, results.data)}
+    return msgspec.json.encode(parts, enc_hook=lambda number: number.item())
 
 
 def write_json(results: Results, path: Path, language: Language) -> None:

@@ -24,7 +24,7 @@ def plain_rule(sign: int) -> Shown:
 def rule_cells(column: Column | None, sign: int, cutoff: float, next_lower: float) -> dict[str, Any]:
     """`cutoff` and the score below it are the column's values times `sign`. A model has no column."""
     rule, value = plain_rule(sign), sign * cutoff + 0.0
-    if column is not None and (column.kind == "text" or column.has_limits):
+    if column is not None and (column.kind == "text" or column.has_detection_limits):
         for plain in column.numbers()[column.ranking() == value][:1]:
             if column.kind == "text":
                 return {"rule": rule, "cutoff": column.levels.labels[int(plain)]}

@@ -180,14 +180,14 @@ class Study:
         whole = len(places) == in_sample.sum()
         done = 0
         for index, drawn in enumerate(self._weights(int(in_sample.sum()))):
-            self.progress(done, self.resamples)
+            (pulse := partial(self.progress, done, self.resamples))()
             done += len(drawn)
             weights = drawn if whole else drawn.take(places, axis=1)
             if not refit:
                 yield Resample(weights, None)
                 continue
             model = piece.predictor.model
-            risks = model.risks(self.keep((model, index), partial(model.refit, drawn)), horizon)
+            risks = model.risks(self.keep((model, index), partial(model.refit, drawn, pulse)), horizon)
             risks = risks if whole else risks.take(places, axis=1)
             fitted = ~np.isnan(risks[:, 0])
             if fitted.any():

@@ -10,8 +10,7 @@ from aucuba_engine.analyses.cutoffs import choosing
 from aucuba_engine.analyses.optimism import apparent_note
 from aucuba_engine.analyses.panels import by_subgroup, headline, named, roc_line
 from aucuba_engine.analyses.roc.curves import auc_test
-from aucuba_engine.analyses.spread import spread_plot
-from aucuba_engine.cohort import EVENT, NON_EVENT
+from aucuba_engine.analyses.spread import QUARTILES, quartile_rows, spread_plot
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.plot import GUIDE, Line, Mark, Plot, Readout, Rule, diagonal, drawable, unit_axis
 from aucuba_engine.report.report import Method, Section
@@ -19,7 +18,6 @@ from aucuba_engine.report.table import Field, Table
 from aucuba_engine.stats import summaries
 from aucuba_engine.stats.curve import from_zero
 from aucuba_engine.stats.intervals import Estimate
-from aucuba_engine.stats.spread import quartiles
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
@@ -37,12 +35,6 @@ GINI = Field(
     Message("Gini"),
     help=Message("Twice the AUC, less one: 0 is chance and 1 is perfect."),
     undefined=f.AUC.undefined,
-)
-_QUARTILE = Message("A quarter of the values lie below the lower quartile, and a quarter above the upper.")
-QUARTILES = (
-    Field("lower_quartile", Message("Lower quartile"), "significant", _QUARTILE),
-    Field("median", Message("Median"), "significant", Message("The middle value.")),
-    Field("upper_quartile", Message("Upper quartile"), "significant", _QUARTILE),
 )
 
 
@@ -140,22 +132,14 @@ def values_by_outcome(study: Study) -> Section:
         plots.append(spread_plot("spread", title, piece, [cut.cutoff] if cut else []))
         if piece.predictor.level_names:
             continue
-        groups = {
-            role: piece.predictor.sign * piece.score[piece.event == role] for role in (EVENT, NON_EVENT)
-        }
-        spread = {role: quartiles(values) for role, values in groups.items()}
-        for role, values in groups.items():
-            figures = {field.key: value for field, value in zip(QUARTILES, spread[role], strict=True)}
-            rows.append(
-                {**piece.labels, "group": ", ".join(study.cohort.labels[role]), "n": len(values), **figures}
-            )
+        rows += (own := quartile_rows(piece, piece.predictor.sign * piece.score))
         if piece.part is study.headline_part:
             sentences.append(
                 Message(
                     "The median of {name} is {cases} with the event and {controls} without it.",
                     name=piece.name,
-                    cases=spread[EVENT][1],
-                    controls=spread[NON_EVENT][1],
+                    cases=own[0]["median"],
+                    controls=own[1]["median"],
                 )
             )
     tables = (Table.of("spread", title, (*f.WHO, f.GROUP, f.N, *QUARTILES), rows),) if rows else ()

@@ -1,0 +1,49 @@
+"""From the user's work to what the window shows. This runs on a worker thread."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from aucuba_desktop.session import State
+from aucuba_engine.analyses.overview import Overview, overview
+from aucuba_engine.analyses.view import View
+from aucuba_engine.export.progress import Progress
+from aucuba_engine.plan import Plan
+from aucuba_engine.project import Project
+from aucuba_engine.reading.dataset import Dataset
+from aucuba_engine.reading.prepare import prepare
+from aucuba_engine.report.report import Section
+from aucuba_engine.study.study import Study
+
+
+class Calculated(NamedTuple):
+    section: Section
+    # False while resampled figures are still to come.
+    final: bool
+
+
+class Calculator:
+    """Keeps the last dataset and study, so that a small change costs little."""
+
+    def __init__(self) -> None:
+        self._prepared: tuple[object, Dataset] | None = None
+        self._study: Study | None = None
+        self._overview: Overview | None = None
+
+    def study(self, project: Project, plan: Plan, progress: Progress, *, quick: bool = False) -> Study:
+        second = project.second if plan.validation and plan.validation.file else None
+        basis, prepared = (project.table, second, plan.columns, plan.new_columns), self._prepared
+        if prepared is None or prepared[0] != basis:
+            prepared = self._prepared = basis, prepare(project.table, plan, second)
+        study = self._study = Study(prepared[1], plan, progress, quick=quick, earlier=self._study)
+        return study
+
+    def results(self, state: State, view: View | None, progress: Progress) -> Iterator[Overview | Calculated]:
+        study = self.study(state.project, state.plan, progress, quick=True)
+        self._overview = overview(study, self._overview)
+        yield self._overview
+        if view is None:
+            return
+        section = view.build(study)
+        yield Calculated(section, not study.wants_resampling)
+        if study.wants_resampling:
+            yield Calculated(view.build(self.study(state.project, state.plan, progress)), True)

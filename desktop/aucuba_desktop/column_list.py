@@ -1,0 +1,102 @@
+"""A searchable list of columns to tick. It stays quick with 20,000 of them."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView, QWidget
+
+from aucuba_desktop.language import tr
+from aucuba_desktop.widgets import column, tip
+from aucuba_engine.report.message import Message
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+
+
+class _Names(QAbstractTableModel):
+    names: Sequence[str] = ()
+    ticked: Collection[str] = ()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.names)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 2
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        name = self.names[index.row()]
+        if index.column():
+            return None
+        if role == Qt.ItemDataRole.CheckStateRole:
+            return Qt.CheckState.Checked if name in self.ticked else Qt.CheckState.Unchecked
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tip(name)
+        return name if role == Qt.ItemDataRole.DisplayRole else None
+
+
+class _View(QTableView):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
+            self.clicked.emit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+
+class ColumnList(QWidget):
+    """It only reports clicks: its owner says what is ticked, and may put a control beside a name."""
+
+    toggled = Signal(str)
+    # The rows were laid out anew, which removed any controls.
+    listed = Signal()
+
+    def __init__(self, control_width: int = 0) -> None:
+        super().__init__()
+        self._all: Sequence[str] = ()
+        self._model = _Names(self)
+        self.search = QLineEdit(placeholderText=tr(Message("Search")), clearButtonEnabled=True)
+        self.search.textChanged.connect(self._list)
+        self.view = _View(showGrid=False, wordWrap=False)
+        self.view.setTabKeyNavigation(False)
+        self.view.setModel(self._model)
+        self.view.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.view.setMinimumHeight(84)
+        self.view.verticalHeader().hide()
+        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
+        header = self.view.horizontalHeader()
+        header.hide()
+        header.setMinimumSectionSize(0)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(1, control_width)
+        self.view.clicked.connect(lambda index: self.toggled.emit(self.shown[index.row()]))
+        self.setLayout(column(self.search, self.view))
+
+    @property
+    def shown(self) -> Sequence[str]:
+        return self._model.names
+
+    def offer(self, names: Sequence[str], ticked: Collection[str]) -> None:
+        self._model.ticked = ticked
+        if names != self._all:
+            self._all = names
+            self._list()
+        self.view.viewport().update()
+
+    def control(self, name: str) -> QWidget | None:
+        return (
+            self.view.indexWidget(self._model.index(self.shown.index(name), 1))
+            if name in self.shown
+            else None
+        )
+
+    def set_control(self, name: str, control: QWidget | None) -> None:
+        if name in self.shown:
+            self.view.setIndexWidget(self._model.index(self.shown.index(name), 1), control)  # type: ignore[arg-type]
+
+    def _list(self) -> None:
+        wanted = self.search.text().strip().casefold()
+        self._model.beginResetModel()
+        self._model.names = [name for name in self._all if wanted in name.casefold()]
+        self._model.endResetModel()
+        self.listed.emit()

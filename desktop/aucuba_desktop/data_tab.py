@@ -1,0 +1,175 @@
+"""The Data tab: the table as read, with every changed cell and every row left out marked."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QFrame, QTableView
+
+from aucuba_desktop import theme
+from aucuba_desktop.column_list import ROOT, Index
+from aucuba_desktop.dialogs.column_settings import KINDS, ColumnSettingsDialog
+from aucuba_desktop.dialogs.new_column import NewColumnDialog
+from aucuba_desktop.files import Files
+from aucuba_desktop.language import tr
+from aucuba_desktop.results.notices import NoticeList
+from aucuba_desktop.session import Session
+from aucuba_desktop.widgets import button, caption, column, label, row, tip
+from aucuba_engine.analyses.overview import Overview
+from aucuba_engine.reading.dataset import Column
+from aucuba_engine.report.message import Message
+
+Role = Qt.ItemDataRole
+
+
+class DataModel(QAbstractTableModel):
+    """The first column says why a row is left out."""
+
+    def __init__(self, parent: QFrame) -> None:
+        super().__init__(parent)
+        self.columns: list[Column] = []
+        self.rows = self.row_numbers = self.reason_of = np.empty(0, int)
+        self.reasons: list[Message] = []
+        self.colours = theme.colours()
+
+    def show_overview(self, overview: Overview, only_left_out: bool) -> None:
+        self.beginResetModel()
+        self.columns = list(overview.dataset.columns.values())
+        self.row_numbers = overview.dataset.row_numbers
+        self.reasons = list(overview.left_out)
+        self.reason_of = np.full(len(self.row_numbers), -1)
+        for place, rows in reversed(list(enumerate(overview.left_out.values()))):
+            self.reason_of[rows] = place
+        self.rows = np.flatnonzero((self.reason_of >= 0) | (not only_left_out))
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.columns) + 1
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        line = int(self.rows[index.row()])
+        if index.column() == 0:
+            reason = self.reasons[self.reason_of[line]] if self.reason_of[line] >= 0 else ""
+            return tr(reason) if role == Role.DisplayRole else None
+        cells = self.columns[index.column() - 1]
+        if role == Role.DisplayRole:
+            return cells.shown(line) or cells.original(line)
+        if role == Role.TextAlignmentRole and cells.kind != "text":
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role not in (Role.BackgroundRole, Role.FontRole, Role.ToolTipRole) or not (
+            change := cells.change(line)
+        ):
+            return None
+        if role == Role.ToolTipRole:
+            return tip(Message("In the file: {text}. {change}", text=cells.original(line), change=change))
+        if role == Role.BackgroundRole:
+            return QColor(self.colours.caution if cells.shown(line) else self.colours.warning)
+        font = QFont()
+        font.setStrikeOut(not cells.shown(line))
+        return font
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return str(self.row_numbers[self.rows[section]]) if role == Role.DisplayRole else None
+        if section == 0:
+            return tr(Message("Why left out")) if role == Role.DisplayRole else None
+        cells = self.columns[section - 1]
+        if role == Role.ToolTipRole:
+            return tip(cells.name)
+        if role == Role.DisplayRole:
+            return f"{cells.name}\n{tr(KINDS[cells.kind])}\n{tr(Message('{count} missing', count=cells.missing_count))}"
+        return None
+
+
+class DataTab(QFrame):
+    def __init__(self, session: Session, files: Files) -> None:
+        super().__init__()
+        self.setObjectName("page")
+        self.session = session
+        self.overview: Overview | None = None
+        self.cells = DataModel(self)
+        self.view = QTableView(wordWrap=False)
+        self.view.setTabKeyNavigation(False)
+        self.view.setModel(self.cells)
+        self.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.view.horizontalHeader()
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        header.setDefaultSectionSize(self.fontMetrics().averageCharWidth() * 17)
+        # Fixed, or Qt would read a thousand columns to measure their headings.
+        header.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 12)
+        header.setResizeContentsPrecision(0)
+        header.sectionDoubleClicked.connect(self._settings)
+        self.view.selectionModel().currentChanged.connect(self._follow_selection)
+        self.summary = label()
+        self.notices = NoticeList(session)
+        self.only_left_out = QCheckBox(caption(Message("Only rows left out")))
+        self.only_left_out.toggled.connect(lambda: self.overview and self.show_overview(self.overview))
+        self.settings = button(
+            Message("Column settings…"), lambda: self._settings(self.view.currentIndex().column())
+        )
+        self.new = button(Message("New column…"), self._new_column)
+        self.remove = button(Message("Remove column"), self._remove)
+        self.reread = [
+            button(Message("Import options…"), files.import_options),
+            button(Message("Reload"), files.reload),
+        ]
+        key = Message(
+            "Yellow cells were changed as they were read, and red cells count as missing. Point at one to see why."
+        )
+        tools = row(*self.reread, self.new, self.settings, self.remove, None, self.only_left_out)
+        self.setLayout(column(tools, self.summary, self.notices, self.view, label(key, "faint"), margin=8))
+
+    def show_overview(self, overview: Overview) -> None:
+        self.overview = overview
+        dataset, selected = overview.dataset, self.view.currentIndex().column()
+        self.cells.show_overview(overview, self.only_left_out.isChecked())
+        self.view.setColumnHidden(0, not overview.left_out)
+        widths = (self.fontMetrics().horizontalAdvance(tr(reason)) for reason in overview.left_out)
+        self.view.setColumnWidth(0, min(max(widths, default=0) + 24, 380))
+        self.view.selectionModel().setCurrentIndex(
+            self.cells.index(0, max(selected, 1)), QItemSelectionModel.SelectionFlag.NoUpdate
+        )
+        table = self.session.state.project.table
+        size = Message(
+            "{file}: {rows:row|rows}, {columns:column|columns}.",
+            file=" › ".join(filter(None, (dataset.source, table.sheet))),
+            rows=len(dataset),
+            columns=len(dataset.columns),
+        )
+        counts = (
+            Message("{reason}: {rows:row|rows}.", reason=why, rows=len(rows))
+            for why, rows in overview.left_out.items()
+        )
+        self.summary.setText("  ".join(map(tr, (size, *counts))))
+        self.notices.show_notices(overview.notices)
+        self.reread[0].setEnabled(self.session.state.source is not None)
+        self._follow_selection()
+
+    def _recipe(self) -> int | None:
+        """The selected column's place among the plan's new columns."""
+        place = self.view.currentIndex().column()
+        name = self.cells.columns[place - 1].name if place > 0 else None
+        return next(
+            (index for index, made in enumerate(self.session.plan.new_columns) if made.name == name), None
+        )
+
+    def _follow_selection(self) -> None:
+        self.settings.setEnabled(self.view.currentIndex().column() > 0)
+        self.remove.setVisible(self._recipe() is not None)
+
+    def _settings(self, place: int) -> None:
+        if self.overview and place > 0:
+            ColumnSettingsDialog(self, self.session, self.overview, self.cells.columns[place - 1].name).open()
+
+    def _new_column(self) -> None:
+        if self.overview:
+            NewColumnDialog(self, self.session, self.overview).open()
+
+    def _remove(self) -> None:
+        if (place := self._recipe()) is not None:
+            self.session.edit(("new_columns", place), None)

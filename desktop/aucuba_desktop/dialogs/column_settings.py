@@ -1,0 +1,90 @@
+"""How one column is read."""
+
+import re
+
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QFormLayout, QLineEdit, QListWidget, QWidget
+
+from aucuba_desktop.dialogs.filter import values_of
+from aucuba_desktop.form import Options
+from aucuba_desktop.session import Session
+from aucuba_desktop.widgets import Choice, Dialog, button, caption, column, holder, label, row
+from aucuba_engine.analyses.overview import Overview
+from aucuba_engine.plan import ColumnSettings
+from aucuba_engine.report.message import Message
+
+AUTOMATIC = Message("Automatic")
+KINDS = {"number": Message("Numbers"), "text": Message("Text"), "date": Message("Dates")}
+DECIMALS: Options = {None: AUTOMATIC, ".": "1,234.5", ",": "1.234,5"}
+DATE_ORDERS = {
+    None: AUTOMATIC,
+    "day_first": Message("Day first"),
+    "month_first": Message("Month first"),
+    "year_first": Message("Year first"),
+}
+
+
+class ColumnSettingsDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, session: Session, overview: Overview, name: str, *, needs_order: bool = False
+    ) -> None:
+        super().__init__(parent, name)
+        self.session = session
+        self.name = name
+        self.needs_order = needs_order
+        settings = session.plan.columns.get(name, ColumnSettings())
+        self.kind = Choice().offer([(None, AUTOMATIC), *KINDS.items()], settings.kind)
+        self.decimal = Choice().offer(DECIMALS.items(), settings.decimal)
+        self.date_order = Choice().offer(DATE_ORDERS.items(), settings.date_order)
+        self.missing = QLineEdit(
+            "; ".join(f"{code:g}" if isinstance(code, float) else str(code) for code in settings.missing)
+        )
+        self.missing.setPlaceholderText("999; -1")
+        form = QFormLayout()
+        for title, control in (
+            (Message("Kind"), self.kind),
+            (Message("Decimal mark"), self.decimal),
+            (Message("Date order"), self.date_order),
+            (Message("Codes for missing"), self.missing),
+        ):
+            form.addRow(label(title, wrap=False), control)
+        self.values = QListWidget()
+        self.values.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
+        self.values.addItems(values_of(overview, name) if overview.dataset[name].kind == "text" else [])
+        self.values.setCurrentRow(0)
+        self.ordered = QCheckBox(
+            caption(Message("Use as a marker, with its values in this order (lowest first)"))
+        )
+        self.ordered.setChecked(bool(self.values.count() and (settings.order or needs_order)))
+        moves = column(
+            button(Message("Up"), lambda: self._move(-1)),
+            button(Message("Down"), lambda: self._move(1)),
+            None,
+        )
+        order = holder(column(self.ordered, row(self.values, moves)))
+        self.fill(form, order)
+        order.setVisible(self.values.count() > 0)
+        self.setMinimumWidth(380)
+
+    def _move(self, step: int) -> None:
+        place = self.values.currentRow()
+        if 0 <= place + step < self.values.count():
+            self.values.insertItem(place + step, self.values.takeItem(place))
+            self.values.setCurrentRow(place + step)
+            self.ordered.setChecked(True)
+
+    def apply(self) -> Message | None:
+        if self.needs_order and not (self.ordered.isChecked() or self.kind.value == "number"):
+            return Message("A marker needs numbers, or text with a few values in a known order.")
+        missing = tuple(code.strip() for code in re.split(r"[;；、，,]", self.missing.text()) if code.strip())
+        order = [
+            self.values.item(place).text() for place in range(self.values.count() * self.ordered.isChecked())
+        ]
+        settings = ColumnSettings(
+            self.kind.value,
+            self.decimal.value,
+            self.date_order.value,
+            missing,
+            tuple(v for v in order if v not in missing),
+        )
+        self.session.edit(("columns", self.name), None if settings == ColumnSettings() else settings)
+        return None

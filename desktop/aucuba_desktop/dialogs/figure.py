@@ -1,0 +1,150 @@
+"""Styling one figure, previewed as it will be saved."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QColorDialog, QLabel, QPushButton, QWidget
+
+from aucuba_desktop import language
+from aucuba_desktop.exporting import Exports, rendered
+from aucuba_desktop.form import Form, parse_numbers, typed_numbers
+from aucuba_desktop.jobs import Worker
+from aucuba_desktop.session import Session
+from aucuba_desktop.widgets import Choice, Dialog, button, commit_typing, row, scrolling
+from aucuba_engine.plan import Plan
+from aucuba_engine.report.message import Message, say
+from aucuba_engine.report.plot import Label, Plot, Series
+
+SIZES = {
+    (85, 85): Message("Single column (85 mm)"),
+    (120, 100): Message("One and a half columns (120 mm)"),
+    (175, 120): Message("Double column (175 mm)"),
+}
+LEGENDS = {
+    None: Message("Automatic"),
+    "upper left": Message("Top left"),
+    "upper right": Message("Top right"),
+    "lower left": Message("Bottom left"),
+    "lower right": Message("Bottom right"),
+    "below": Message("Below"),
+    "none": Message("None"),
+}
+PREVIEW_PIXELS = 620, 520
+MM_PER_INCH = 25.4
+
+
+class FigureDialog(Dialog):
+    """Edits a draft of the plan, which OK keeps."""
+
+    def __init__(self, parent: QWidget, session: Session, exports: Exports, plot: Plot) -> None:
+        super().__init__(parent, plot.caption)
+        self.session = session
+        self.draft = Session(session.state)
+        self.plot = plot
+        self.worker = Worker(self)
+        self.finished.connect(self.worker.cancel)
+        self.form = Form(self.draft)
+        self._add_page_controls()
+        self._add_plot_controls()
+        self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.preview.setFixedSize(*PREVIEW_PIXELS)
+        controls = scrolling(self.form)
+        controls.setMinimumWidth(370)
+        self.form.rows.setContentsMargins(0, 0, 8, 0)
+        self.save = button(Message("Save figure…"), lambda: self._send(exports.save_figure), "primary")
+        copy = button(Message("Copy figure"), lambda: self._send(exports.copy_figure))
+        self.fill(row(controls, self.preview), row(None, copy, self.save))
+        self.draft.changed.connect(self._refresh)
+        self._refresh()
+
+    def _add_page_controls(self) -> None:
+        form = self.form
+        size = Choice(self._resize)
+        size.setPlaceholderText(language.tr(Message("Custom")))
+        form.add(
+            Message("Size"),
+            size,
+            lambda plan: size.offer(SIZES.items(), (plan.figures.width_mm, plan.figures.height_mm)),
+        )
+        form.number(Message("Width (mm)"), ("figures", "width_mm"))
+        form.number(Message("Height (mm)"), ("figures", "height_mm"))
+        form.choice(
+            Message("Resolution"), ("figures", "dpi"), {dpi: f"{dpi} dpi" for dpi in (300, 600, 900, 1200)}
+        )
+        form.number(Message("Font size (pt)"), ("figures", "font_size"))
+        form.check(Message("Black and white"), ("figures", "black_and_white"))
+
+    def _add_plot_controls(self) -> None:
+        form, plot, path = self.form, self.plot, ("figures", "plots", self.plot.key)
+        form.text(Message("Title"), (*path, "title"))
+        for key, axis, title, limits in (
+            ("x", plot.x, Message("X axis title"), Message("X axis limits")),
+            ("y", plot.y, Message("Y axis title"), Message("Y axis limits")),
+        ):
+            form.text(title, (*path, f"{key}_title"), hint=say(axis.title, language.for_exports()))
+            shown = typed_numbers(float(f"{limit:.3g}") for limit in axis.limits)
+            form.text(
+                limits,
+                (*path, f"{key}_limits"),
+                hint=shown,
+                read=lambda text: sorted(parse_numbers(text)),
+                write=typed_numbers,
+            )
+        form.choice(Message("Legend"), (*path, "legend"), LEGENDS)
+        keyed = {
+            mark.series.key: mark.series
+            for mark in plot.marks
+            if not isinstance(mark, Label) and mark.series.key
+        }
+        for key, series in keyed.items():
+            form.text(
+                Message("Name of {name}", name=series.name or key),
+                ("figures", "curves", key, "name"),
+                hint=series.name or key,
+            )
+            swatch = button(Message("Colour…"), partial(self._pick_colour, series))
+            form.add("", swatch, partial(_show_colour, swatch, series))
+
+    def _resize(self, size: tuple[int, int]) -> None:
+        self.draft.set_plan(
+            self.draft.plan.set(("figures", "width_mm"), size[0]).set(("figures", "height_mm"), size[1])
+        )
+
+    def _pick_colour(self, series: Series) -> None:
+        colour = QColorDialog.getColor(_colour(self.draft.plan, series), self)
+        if colour.isValid():
+            self.draft.edit(("figures", "curves", series.key, "colour"), colour.name())
+
+    def _refresh(self) -> None:
+        self.form.refresh()
+        figures = self.draft.plan.figures
+        fit = min(PREVIEW_PIXELS[0] / figures.width_mm, PREVIEW_PIXELS[1] / figures.height_mm)
+        dpi = int(fit * MM_PER_INCH * self.devicePixelRatio())
+        work = partial(rendered, self.plot, figures, "png", language.for_exports(), dpi)
+        self.worker.run(work, self._show, lambda refusal: self.complain(refusal.message))
+
+    def _show(self, image: bytes) -> None:
+        picture = QPixmap()
+        picture.loadFromData(image)
+        picture.setDevicePixelRatio(self.devicePixelRatio())
+        self.preview.setPixmap(picture)
+
+    def _send(self, export: Callable[[Plot], None]) -> None:
+        self.accept()
+        export(self.plot)
+
+    def apply(self) -> None:
+        commit_typing()
+        self.session.edit(("figures",), self.draft.plan.figures)
+
+
+def _colour(plan: Plan, series: Series) -> QColor:
+    return QColor(plan.get(("figures", "curves", series.key, "colour")) or series.colour)
+
+
+def _show_colour(swatch: QPushButton, series: Series, plan: Plan) -> None:
+    picture = QPixmap(16, 16)
+    picture.fill(_colour(plan, series))
+    swatch.setIcon(QIcon(picture))

@@ -1,0 +1,38 @@
+"""The offline guide: the pages of docs/."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
+
+import aucuba_resources
+from aucuba_desktop import language
+from aucuba_desktop.widgets import button, column, row
+from aucuba_engine.report.message import Message
+
+
+def page(name: str) -> Path:
+    """In the window's language, where it has been translated."""
+    translated = aucuba_resources.DOCS / f"{name}.{language.current()}.md"
+    return translated if translated.exists() else aucuba_resources.DOCS / f"{name}.md"
+
+
+class HelpDialog(QDialog):
+    def __init__(self, parent: QWidget, name: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(language.tr(Message("Help")))
+        self.browser = QTextBrowser(openLinks=False)
+        self.browser.document().setDocumentMargin(18)
+        self.browser.anchorClicked.connect(self._follow)
+        self.browser.setSource(QUrl.fromLocalFile(page(name)))
+        back = button(Message("Back"), self.browser.backward)
+        back.setEnabled(False)
+        self.browser.backwardAvailable.connect(back.setEnabled)
+        self.setLayout(column(self.browser, row(back, None, button(Message("Close"), self.accept)), margin=8))
+        self.finished.connect(self.deleteLater)
+        self.resize(860, 640)
+
+    def _follow(self, link: QUrl) -> None:
+        target = self.browser.source().resolved(link)
+        if target.isLocalFile() and Path(target.toLocalFile()).is_file():
+            self.browser.setSource(target)

@@ -1,0 +1,111 @@
+"""Combining columns into a model."""
+
+import itertools
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from aucuba_desktop.column_list import ColumnList
+from aucuba_desktop.dialogs.filter import values_of
+from aucuba_desktop.language import tr
+from aucuba_desktop.session import Session
+from aucuba_desktop.widgets import Choice, Dialog, holder, label, retab, row
+from aucuba_engine.analyses.overview import Overview
+from aucuba_engine.plan import PredictorChoice, Term
+from aucuba_engine.report.message import Message, Text
+
+FORMS = {
+    "linear": Message("Straight line"),
+    "log": Message("Logarithm"),
+    "spline": Message("Curve (spline)"),
+    "category": Message("Categories"),
+}
+SELECTIONS = {
+    None: Message("Keep every term"),
+    "lasso": Message("LASSO, cross-validated"),
+    "backward": Message("Backward, by AIC"),
+}
+
+
+class ModelDialog(Dialog):
+    """Edits the model at `place` among the predictors, or makes a new one of the ticked markers."""
+
+    def __init__(self, parent: QWidget, session: Session, overview: Overview, place: int | None) -> None:
+        plan = session.plan
+        super().__init__(parent, Message("Cox model") if plan.timed else Message("Logistic model"))
+        self.session = session
+        self.overview = overview
+        self.place = place
+        self.taken = {choice.label for index, choice in enumerate(plan.predictors) if index != place}
+        self.taken |= overview.dataset.columns.keys()
+        if place is None:
+            names = (tr(Message("Model {number}", number=number)) for number in itertools.count(1))
+            name, selection = next(name for name in names if name not in self.taken), None
+            self.terms = {choice.column: Term(choice.column) for choice in plan.predictors if choice.column}
+        else:
+            model = plan.predictors[place]
+            name, selection = model.label, model.selection
+            self.terms = {term.column: term for term in model.model_terms}
+        self.name = QLineEdit(name)
+        self.selection = Choice().offer(SELECTIONS.items(), selection)
+        self.list = ColumnList(control_width=self.fontMetrics().horizontalAdvance("M" * 26))
+        self.list.toggled.connect(self._toggle)
+        self.list.listed.connect(self._show_terms)
+        outcome = {plan.get(("outcome", key)) for key in ("column", "time")}
+        offered = (
+            i.name
+            for i in overview.columns
+            if i.kind != "date" and not i.is_identifier and i.name not in outcome
+        )
+        self.list.offer(list(dict.fromkeys([*self.terms, *offered])), self.terms)
+        form = QFormLayout()
+        form.addRow(label(Message("Name")), self.name)
+        form.addRow(label(Message("Choosing terms"), wrap=False), self.selection)
+        self.fill(form, label(Message("Tick the columns to combine."), "faint"), self.list)
+        self.resize(620, 520)
+
+    def _toggle(self, name: str) -> None:
+        if self.terms.pop(name, None) is None:
+            self.terms[name] = Term(name)
+        self._show_term(name)
+        self.list.view.viewport().update()
+
+    def _change(self, name: str, key: str, value: str) -> None:
+        self.terms[name] = replace(self.terms[name], **{"reference": None, key: value})
+        self._show_term(name)
+
+    def _show_terms(self) -> None:
+        for name in self.terms:
+            self._show_term(name)
+
+    def _show_term(self, name: str) -> None:
+        term, column = self.terms.get(name), self.overview.dataset.columns.get(name)
+        if term is None or column is None:
+            self.list.set_control(name, None)
+            return
+        form = term.form or ("category" if column.kind == "text" else "linear")
+        allowed = FORMS if column.kind == "number" else ["linear"] * column.is_rankable + ["category"]
+        controls = [
+            Choice(partial(self._change, name, "form")).offer(((key, FORMS[key]) for key in allowed), form)
+        ]
+        if form == "category" and (values := values_of(self.overview, name)):
+            options: list[tuple[str, Text]] = [(v, Message("Reference: {value}", value=v)) for v in values]
+            chosen = values[0] if term.reference is None else self.overview.label(name, term.reference)
+            controls.append(Choice(partial(self._change, name, "reference")).offer(options, chosen))
+        self.list.set_control(name, holder(row(*controls)))
+        retab(self)
+
+    def apply(self) -> Message | None:
+        name = self.name.text().strip()
+        if not (name and self.terms):
+            return Message("Give a name, and pick at least one column.")
+        if name in self.taken:
+            return Message("The name “{name}” is already in use.", name=name)
+        model = PredictorChoice(name=name, terms=tuple(self.terms.values()), selection=self.selection.value)
+        if self.place is None:
+            self.session.edit(("predictors",), (*self.session.plan.predictors, model))
+            self.session.view_wanted.emit("coefficients")
+        else:
+            self.session.edit(("predictors", self.place), model)
+        return None

@@ -1,0 +1,154 @@
+"""The Export button, and saving or copying one figure. The writers are slow to import, so workers do it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
+
+from aucuba_desktop import language, preferences
+from aucuba_desktop.calculation import Calculator
+from aucuba_desktop.choosers import choose_folder, choose_target
+from aucuba_desktop.jobs import Worker
+from aucuba_desktop.menus import add_choices
+from aucuba_desktop.session import Session, State
+from aucuba_desktop.widgets import announce, caption, tell
+from aucuba_engine.analyses.catalogue import run_all
+from aucuba_engine.export.documents import write_document
+from aucuba_engine.export.progress import Progress
+from aucuba_engine.plan import Figures
+from aucuba_engine.report.message import LANGUAGE_NAMES, Language, Message, Text
+from aucuba_engine.report.notice import Refusal
+from aucuba_engine.report.plot import Plot
+from aucuba_engine.report.report import Results
+from aucuba_engine.saving import refuse_to_overwrite, replacing
+
+FIGURE_KINDS = {".png": "PNG", ".tiff": "TIFF", ".pdf": "PDF", ".svg": "SVG"}
+DOCUMENT_KINDS = {".xlsx": Message("Excel workbook"), ".docx": Message("Word report")}
+
+
+class Exports(QObject):
+    def __init__(self, parent: QWidget, session: Session, calculator: Calculator, worker: Worker) -> None:
+        super().__init__(parent)
+        self.widget = parent
+        self.session = session
+        self.calculator = calculator
+        self.worker = worker
+        self.button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        self.button.setObjectName("primary")
+        self.button.setText(caption(Message("Export to Excel")))
+        self.button.setEnabled(False)
+        self.button.clicked.connect(lambda: self.ask_for_document(".xlsx"))
+        self.menu = QMenu(caption(Message("Export")), parent)
+        for (suffix, kind), keys in zip(DOCUMENT_KINDS.items(), ("Ctrl+E", "Ctrl+Shift+E"), strict=True):
+            self.menu.addAction(caption(kind) + "…", keys, partial(self.ask_for_document, suffix))
+        figures = self.menu.addMenu(caption(Message("All figures")))
+        for suffix, name in FIGURE_KINDS.items():
+            ask = partial(
+                choose_folder, parent, Message("All figures"), partial(self.write_figures, suffix=suffix)
+            )
+            figures.addAction(f"{name}…", ask)
+        self.menu.addSeparator()
+        languages: dict[str, Text] = {"": Message("As the window")}
+        languages.update(LANGUAGE_NAMES.items())
+        add_choices(
+            self.menu,
+            Message("Language of exports"),
+            languages,
+            preferences.get("export_language"),
+            partial(preferences.put, "export_language"),
+        )
+        self.button.setMenu(self.menu)
+
+    def ask_for_document(self, suffix: str) -> None:
+        name = Message("{name} results", name=Path(self.session.state.project.table.source).stem)
+        choose_target(self.widget, language.tr(name), {suffix: DOCUMENT_KINDS[suffix]}, self.write_document)
+
+    def write_document(self, path: Path) -> None:
+        """Every plan of the project, worked out afresh from the choices as they now stand."""
+        self._start(
+            partial(_document, self.calculator, self.session.state, path, language.for_exports()), path
+        )
+
+    def write_figures(self, folder: Path, suffix: str) -> None:
+        self._start(
+            partial(
+                _figures, self.calculator, self.session.state, folder, suffix[1:], language.for_exports()
+            ),
+            folder,
+        )
+
+    def save_figure(self, plot: Plot) -> None:
+        choose_target(self.widget, language.tr(plot.caption), FIGURE_KINDS, partial(self.write_figure, plot))
+
+    def write_figure(self, plot: Plot, path: Path) -> None:
+        self._start(partial(_figure, plot, self.session.plan.figures, path, language.for_exports()), path)
+
+    def copy_figure(self, plot: Plot) -> None:
+        def copy(image: bytes) -> None:
+            QApplication.clipboard().setImage(QImage.fromData(image))
+            announce(self.widget, Message("Copied."))
+
+        self._run(
+            partial(rendered, plot, self.session.plan.figures, "png", language.for_exports(), 300), copy
+        )
+
+    def _start(self, work: Callable[[Progress], object], path: Path) -> None:
+        window = self.widget.window()
+        self._run(work, lambda _: announce(window, Message("Saved: {file}", file=str(path))))
+
+    def _run(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
+        window = self.widget.window()
+        # A new job would cancel the one under way, and its file would never appear.
+        if self.worker.busy:
+            tell(window, Message("An export is still running."))
+        else:
+            self.worker.run(work, done, lambda refusal: tell(window, refusal.message))
+
+
+def rendered(
+    plot: Plot, figures: Figures, kind: Any, language: Language, dpi: int | None, progress: Progress
+) -> bytes:
+    from aucuba_engine.export.figure import render_figure
+
+    return render_figure(plot, figures, kind, language, dpi)
+
+
+def _figure(plot: Plot, figures: Figures, path: Path, language: Language, progress: Progress) -> None:
+    image = rendered(plot, figures, path.suffix[1:].lower(), language, None, progress)
+    with replacing(path) as file:
+        file.write(image)
+
+
+def _figures(
+    calculator: Calculator, state: State, folder: Path, kind: Any, language: Language, progress: Progress
+) -> None:
+    from aucuba_engine.export.figure import write_figures
+
+    write_figures(_results(calculator, state, progress), folder, kind, language, progress)
+
+
+def _document(
+    calculator: Calculator, state: State, path: Path, language: Language, progress: Progress
+) -> None:
+    refuse_to_overwrite(path, state.files)
+    write_document(_results(calculator, state, progress), path, language, progress)
+
+
+def _results(calculator: Calculator, state: State, progress: Progress) -> Sequence[Results]:
+    plans, results = state.plans, []
+    for name, plan in plans.items():
+        try:
+            results.append(
+                run_all(calculator.study(state.project, plan, progress), name if len(plans) > 1 else "")
+            )
+        except Refusal as refusal:
+            if len(plans) == 1:
+                raise
+            raise Refusal(
+                Message("{plan} can't be exported: {reason}", plan=name, reason=refusal.message)
+            ) from None
+    return results

@@ -1,0 +1,179 @@
+"""Controls that edit the plan and follow it."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import msgspec
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QToolTip, QWidget
+
+from aucuba_desktop.language import tr
+from aucuba_desktop.session import Session
+from aucuba_desktop.widgets import Choice, caption, label, tip
+from aucuba_engine.plan import Plan, PlanPath
+from aucuba_engine.report.message import Message, Text
+
+When = Callable[[Plan], object]
+Options = Mapping[Any, Text]
+
+
+def parse_numbers(text: str) -> list[float]:
+    """Raises ValueError. Full-width digits are read, and items part at commas, semicolons or spaces."""
+    items = re.split(r"[,;、\s]+", unicodedata.normalize("NFKC", text).replace("%", "").strip())
+    numbers = [float(item) for item in items if item]
+    if not all(map(math.isfinite, numbers)):
+        raise ValueError("not finite")
+    return numbers
+
+
+def typed_numbers(values: Iterable[float], scale: float = 1) -> str:
+    return ", ".join(f"{value * scale:.12g}" for value in values)
+
+
+def always(plan: Plan) -> bool:
+    return True
+
+
+class Form(QWidget):
+    """A row shows only `when` the plan calls for it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.rows = QFormLayout(self)
+        self.rows.setContentsMargins(0, 0, 0, 0)
+        self.rows.setVerticalSpacing(5)
+        self.rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self.rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._controls: list[tuple[QWidget, Callable[[Plan], object], When]] = []
+
+    def refresh(self) -> None:
+        plan = self.session.plan
+        for widget, follow, when in self._controls:
+            self.rows.setRowVisible(widget, shown := bool(when(plan)))
+            if shown:
+                follow(plan)
+
+    def add(
+        self,
+        title: Text | None,
+        widget: QWidget,
+        follow: Callable[[Plan], object] = always,
+        when: When = always,
+    ) -> None:
+        if title is None:
+            self.rows.addRow(widget)
+        else:
+            text = label(title, wrap=False)
+            text.setText(text.fontMetrics().elidedText(text.text(), Qt.TextElideMode.ElideMiddle, 270))
+            self.rows.addRow(text, widget)
+            widget.setAccessibleName(tr(title))
+        self._controls.append((widget, follow, when))
+
+    def choice(
+        self, title: Text, path: PlanPath, options: Options | Callable[[], Options], when: When = always
+    ) -> Choice:
+        made = Choice(lambda value: self.session.edit(path, value))
+        made.setObjectName(".".join(map(str, path)))
+        self.add(
+            title,
+            made,
+            lambda plan: made.offer((options() if callable(options) else options).items(), plan.get(path)),
+            when,
+        )
+        return made
+
+    def switch(
+        self, title: Text, is_on: When, turn: Callable[[bool], object], when: When = always
+    ) -> QCheckBox:
+        made = QCheckBox(caption(title))
+        made.clicked.connect(turn)
+        # The change may have been turned down.
+        made.clicked.connect(self.refresh)
+        self.add(None, made, lambda plan: made.setChecked(bool(is_on(plan))), when)
+        return made
+
+    def check(self, title: Text, path: PlanPath, when: When = always) -> QCheckBox:
+        return self.switch(title, lambda plan: plan.get(path), lambda on: self.session.edit(path, on), when)
+
+    def member(self, title: Text, path: PlanPath, value: str) -> QCheckBox:
+        """Ticks `value` into the list at `path`, which is never left empty."""
+
+        def turn(on: bool) -> None:
+            others = [item for item in self.session.plan.get(path) if item != value]
+            self.session.edit(path, [*others, value] if on or not others else others)
+
+        return self.switch(title, lambda plan: value in plan.get(path), turn)
+
+    def text(
+        self,
+        title: Text,
+        path: PlanPath,
+        when: When = always,
+        hint: Text = "",
+        read: Callable[[str], object] = str,
+        write: Callable[[Any], str] = str,
+    ) -> QLineEdit:
+        """An empty field restores the default."""
+        made = QLineEdit(placeholderText=tr(hint))
+        made.setMinimumWidth(56)
+        made.setObjectName(".".join(map(str, path)))
+
+        def follow(plan: Plan) -> None:
+            if not made.isModified():
+                made.setText("" if plan.get(path) is None else write(plan.get(path)))
+
+        def commit() -> None:
+            if not made.isModified():
+                return
+            made.setModified(False)
+            typed = made.text().strip()
+            try:
+                plan = self.session.plan.set(path, read(typed) if typed else None)
+            except (ValueError, msgspec.ValidationError):
+                QToolTip.showText(made.mapToGlobal(made.rect().center()), tip(not_allowed(typed)), made)
+            else:
+                self.session.set_plan(plan)
+            follow(self.session.plan)
+
+        made.editingFinished.connect(commit)
+        self.add(title, made, follow, when)
+        return made
+
+    def number(
+        self, title: Text, path: PlanPath, when: When = always, hint: Text = "", scale: int = 1
+    ) -> QLineEdit:
+        """With a `scale` of 100, a share is typed as a percentage."""
+
+        def read(text: str) -> float:
+            (number,) = _unscaled(text, scale)
+            return number
+
+        return self.text(title, path, when, hint, read, lambda value: typed_numbers([value], scale))
+
+    def numbers(
+        self, title: Text, path: PlanPath, when: When = always, hint: Text = "", scale: int = 1
+    ) -> QLineEdit:
+        return self.text(
+            title,
+            path,
+            when,
+            hint,
+            lambda text: sorted(set(_unscaled(text, scale))),
+            lambda values: typed_numbers(values, scale),
+        )
+
+
+def not_allowed(text: str) -> Message:
+    return Message(
+        "“{text}” can't be used here. Type a number in the allowed range, with a point for decimals.",
+        text=text,
+    )
+
+
+def _unscaled(text: str, scale: int) -> list[float]:
+    numbers = [number if scale == 1 else round(number / scale, 15) for number in parse_numbers(text)]
+    return [int(number) if number % 1 == 0 and abs(number) < 1e15 else number for number in numbers]

@@ -1,0 +1,63 @@
+"""The `aucuba` command."""
+
+import argparse
+import gc
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from aucuba_desktop import errors, language, theme
+from aucuba_desktop.main_window import MainWindow
+from aucuba_engine import __version__
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="aucuba", description="Open Aucuba's window.")
+    parser.add_argument("file", nargs="?", type=Path, help="a data file or a project to open")
+    parser.add_argument("--version", action="version", version=f"Aucuba {__version__}")
+    parser.add_argument(
+        "--self-test",
+        nargs="?",
+        const=Path("aucuba-self-test.txt"),
+        type=Path,
+        metavar="REPORT",
+        help="check this copy, and write what was found to REPORT",
+    )
+    asked = parser.parse_args()
+    application = QApplication(sys.argv[:1])
+    configure(application)
+    if asked.self_test:
+        from aucuba_desktop.self_test import self_test
+
+        return self_test(asked.self_test)
+    window = MainWindow()
+    errors.catch_unexpected(window)
+    window.show()
+    QTimer.singleShot(50, window.warm_up)
+    if asked.file:
+        window.files.open(asked.file)
+    return application.exec()
+
+
+def configure(application: QApplication) -> None:
+    application.setApplicationName("Aucuba")
+    application.setOrganizationName("Aucuba")
+    application.setApplicationVersion(__version__)
+    application.setDesktopFileName("aucuba")
+    theme.install(application)
+    language.switch(language.preferred())
+    _collect_garbage_here(application)
+
+
+def _collect_garbage_here(application: QApplication) -> None:
+    """A collection on a worker thread could destroy Qt objects there, which crashes."""
+
+    def collect() -> None:
+        counts, thresholds = gc.get_count(), gc.get_threshold()
+        if counts[0] > thresholds[0]:
+            gc.collect(sum(counts[age] > thresholds[age] for age in (1, 2)))
+
+    gc.disable()
+    QTimer(application, interval=500, timeout=collect).start()  # type: ignore[call-arg]

@@ -1,0 +1,152 @@
+"""The window: the start page, or one open file."""
+
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMargins, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QProgressBar
+
+from aucuba_desktop import language, opening, preferences, theme
+from aucuba_desktop.files import Files
+from aucuba_desktop.jobs import Worker
+from aucuba_desktop.menus import build_menus
+from aucuba_desktop.recovery import Recovery
+from aucuba_desktop.session import Session
+from aucuba_desktop.start_page import StartPage
+from aucuba_desktop.widgets import button, holder, row, scrolling, tell
+from aucuba_engine.report.message import Language, Message
+
+if TYPE_CHECKING:
+    from aucuba_desktop.workspace import Workspace
+
+# Work that ends sooner than this shows no progress bar.
+PROGRESS_AFTER_MS = 250
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.session: Session | None = None
+        self.workspace: Workspace | None = None
+        self.files = Files(self)
+        self.recovery = Recovery(self)
+        self.calculating, self.exporting = Worker(self), Worker(self)
+        self._workers = (self.files.writer, self.exporting, self.files.reader, self.calculating)
+        self._leaving = False
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumSize(180, 12)
+        self.cancel = button("", self._cancel)
+        self._progress_area = holder(row(self.progress, self.cancel))
+        self.statusBar().addPermanentWidget(self._progress_area)
+        self.statusBar().setFixedHeight(self.cancel.sizeHint().height() + 4)
+        self._progress_area.hide()
+        self._slow = QTimer(self, singleShot=True, interval=PROGRESS_AFTER_MS)
+        self._slow.timeout.connect(self._progress_area.show)
+        for worker in self._workers:
+            worker.advanced.connect(self._show_progress)
+        QApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().shrunkBy(QMargins(4, 32, 4, 4)).boundedTo(QSize(1560, 940)))
+        self._build()
+
+    @property
+    def busy(self) -> bool:
+        return any(worker.busy for worker in self._workers)
+
+    def warm_up(self) -> None:
+        """Loads the libraries while the user reads the start page."""
+        if not self.calculating.busy:
+            self.calculating.run(
+                opening.warm_up, lambda _: importlib.import_module("aucuba_desktop.workspace"), lambda _: None
+            )
+
+    def begin(self, session: Session | None, adopted: Path | None = None) -> None:
+        self.calculating.cancel()
+        self.recovery.watch(session, adopted)
+        self.session, self.workspace = session, None
+        if session:
+            session.changed.connect(self.show_title)
+        self._build()
+
+    def set_language(self, chosen: Language) -> None:
+        preferences.put("language", chosen)
+        language.switch(chosen)
+        self._restyle()
+
+    def set_theme(self, chosen: str) -> None:
+        preferences.put("theme", chosen)
+        self._restyle()
+
+    def show_title(self) -> None:
+        session = self.session
+        name = session and (session.file.name if session.file else session.state.project.table.source)
+        self.setWindowTitle(f"{name}{'*' * session.unsaved} – Aucuba" if session else "Aucuba")
+
+    def _restyle(self) -> None:
+        if isinstance(application := QApplication.instance(), QApplication):
+            theme.repaint(application)
+        self._build()
+
+    def _build(self) -> None:
+        """Widgets hold no state of their own, so a new language or theme simply makes them again."""
+        earlier = self.workspace
+        self.cancel.setText(language.tr(Message("Cancel")))
+        if self.session is None:
+            self.setCentralWidget(scrolling(StartPage(self.files)))
+        else:
+            from aucuba_desktop.workspace import Workspace
+
+            self.workspace = Workspace(self.session, self.files, self.calculating, self.exporting, earlier)
+            self.setCentralWidget(self.workspace)
+        build_menus(self)
+        self.show_title()
+
+    def _show_progress(self) -> None:
+        worker = next((worker for worker in self._workers if worker.busy), None)
+        if worker is None:
+            self._slow.stop()
+            self._progress_area.hide()
+            return
+        if not (self._slow.isActive() or self._progress_area.isVisible()):
+            self._slow.start()
+        self.progress.setRange(0, worker.steps[1])
+        self.progress.setValue(worker.steps[0])
+        self.cancel.setEnabled(worker is not self.files.writer)
+
+    def _cancel(self) -> None:
+        worker = next((worker for worker in self._workers if worker.busy), None)
+        if worker:
+            worker.cancel()
+        if worker is self.calculating and self.workspace:
+            self.workspace.stop()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.open(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._leaving or not (self.exporting.busy or (self.session and self.session.unsaved)):
+            self._shut_down()
+            return
+        event.ignore()
+        if self.exporting.busy:
+            text = Message("An export is still running.")
+            tell(self, text, [(Message("Quit anyway"), lambda: self.files.leave(self._leave))])
+        else:
+            self.files.leave(self._leave)
+
+    def _leave(self) -> None:
+        self._leaving = True
+        self.close()
+
+    def _shut_down(self) -> None:
+        self.files.writer.wait()
+        for worker in self._workers:
+            worker.cancel()
+        self.exporting.wait()
+        self.recovery.watch(None)

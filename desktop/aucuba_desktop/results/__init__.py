@@ -1,0 +1,1 @@
+"""Showing a section of a report."""

@@ -1,0 +1,81 @@
+"""A plot's marks as pyqtgraph items."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPen
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from aucuba_desktop.language import tr
+from aucuba_desktop.theme import DARK, Colours
+from aucuba_engine.report.plot import Band, Bars, Label, Line, Mark, Points, Rule, Series
+
+STROKES = {
+    "solid": Qt.PenStyle.SolidLine,
+    "dashed": Qt.PenStyle.DashLine,
+    "dotted": Qt.PenStyle.DotLine,
+    "dash-dotted": Qt.PenStyle.DashDotLine,
+}
+SYMBOLS = {"circle": ("o", 9), "dot": ("o", 5), "square": ("s", 9), "tick": ("|", 8)}
+ANCHORS = {"left": 0, "center": 0.5, "right": 1}
+
+
+def ink(series: Series, colours: Colours, opacity: float = 1) -> QColor:
+    colour = QColor(series.colour)
+    if colours is DARK and colour.lightnessF() < 0.55:
+        colour.setHslF(colour.hslHueF(), colour.hslSaturationF(), max(0.55, 0.9 - 2 * colour.lightnessF()))
+    colour.setAlphaF(opacity)
+    return colour
+
+
+def pen(series: Series, colours: Colours, width: float | None = None) -> QPen:
+    return pg.mkPen(
+        ink(series, colours), width=width or (1.2 if series.thin else 2), style=STROKES[series.stroke]
+    )
+
+
+def items_for(mark: Mark, colours: Colours) -> Iterator[Any]:
+    match mark:
+        case Line():
+            yield pg.PlotCurveItem(
+                mark.x, mark.y, pen=pen(mark.series, colours), connect="finite", antialias=True
+            )
+        case Band():
+            known = np.isfinite(mark.low) & np.isfinite(mark.high)
+            x, y = np.r_[mark.x[known], mark.x[known][::-1]], np.r_[mark.low[known], mark.high[known][::-1]]
+            area = QGraphicsPathItem(pg.arrayToQPath(x, y))
+            area.setBrush(ink(mark.series, colours, 0.18))
+            area.setPen(Qt.PenStyle.NoPen)
+            yield area
+        case Points():
+            yield from _points(mark, colours)
+        case Bars():
+            brush = ink(mark.series, colours, 0.75)
+            yield pg.BarGraphItem(
+                x=mark.x, y0=mark.base, height=mark.y, width=mark.width, brush=brush, pen=pg.mkPen(None)
+            )
+        case Rule():
+            yield pg.InfiniteLine(mark.at, 90 if mark.axis == "x" else 0, pen=pen(mark.series, colours, 1.2))
+        case Label():
+            text = pg.TextItem(tr(mark.text), colours.text, anchor=(ANCHORS[mark.align], 0.5))
+            text.setPos(mark.x, mark.y)
+            yield text
+
+
+def _points(mark: Points, colours: Colours) -> Iterator[Any]:
+    whisker = pg.mkPen(ink(mark.series, colours), width=1.4)
+    for interval, along_x in ((mark.x_interval, True), (mark.y_interval, False)):
+        if interval:
+            ends = np.column_stack([*interval, np.full(len(mark.x), np.nan)]).ravel()
+            x, y = (ends, np.repeat(mark.y, 3)) if along_x else (np.repeat(mark.x, 3), ends)
+            yield pg.PlotCurveItem(x, y, pen=whisker, connect="finite", antialias=True)
+    symbol, size = SYMBOLS[mark.symbol]
+    known = np.isfinite(mark.x) & np.isfinite(mark.y)
+    brush = ink(mark.series, colours, 0.6 if mark.symbol == "dot" else 1)
+    outline = pg.mkPen(None if mark.symbol in ("dot", "tick") else colours.page)
+    yield pg.ScatterPlotItem(
+        mark.x[known], mark.y[known], symbol=symbol, size=size, brush=brush, pen=outline, antialias=True
+    )

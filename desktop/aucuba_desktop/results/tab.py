@@ -1,0 +1,220 @@
+"""An analysis tab: a view's sentences, plot, tables and options."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QGraphicsOpacityEffect
+
+from aucuba_desktop import language
+from aucuba_desktop.dialogs.figure import FigureDialog
+from aucuba_desktop.exporting import Exports
+from aucuba_desktop.form import Form
+from aucuba_desktop.results.notices import NoticeList, fix_buttons
+from aucuba_desktop.results.options import PANELS
+from aucuba_desktop.results.plot_view import PlotView
+from aucuba_desktop.results.tables import Tables
+from aucuba_desktop.session import Session
+from aucuba_desktop.widgets import Choice, button, clear, column, holder, label, retab, row, scrolling
+from aucuba_engine.analyses.overview import Overview
+from aucuba_engine.analyses.view import Analysis, View
+from aucuba_engine.plan import PlanPath
+from aucuba_engine.report.message import Message, Text
+from aucuba_engine.report.notice import Fix, NotReady, Refusal
+from aucuba_engine.report.plot import Plot
+from aucuba_engine.report.report import Section
+from aucuba_engine.report.styling import styled
+
+FIRST_SENTENCES = 2
+
+
+class AnalysisTab(QFrame):
+    view_changed = Signal()
+
+    def __init__(self, analysis: Analysis, session: Session, exports: Exports) -> None:
+        super().__init__()
+        self.setObjectName("page")
+        self.analysis = analysis
+        self.session = session
+        self.section: Section | None = None
+        self.view_key = ""
+        self._overview: Overview | None = None
+        self._plot_key = ""
+        self._options_basis: object = None
+        self._in_drag = False
+        self._actions: object = None
+        self.views = Choice(self.choose_view)
+        self.plots = Choice(self._choose_plot)
+        self.views.setMinimumContentsLength(22)
+        self.plots.setMinimumContentsLength(30)
+        self.copy_figure = button(Message("Copy figure"), lambda: exports.copy_figure(self.plot))
+        self.edit_figure = button(
+            Message("Style and save figure…"), lambda: FigureDialog(self, session, exports, self.plot).open()
+        )
+        self.plot_view = PlotView()
+        self.plot_view.dragged.connect(self._drag)
+        self.tables = Tables()
+        self.prompt = label(name="prompt")
+        self.summary = label()
+        self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.more = button(Message("More"), self._show_summary)
+        self.more.setCheckable(True)
+        self.notices = NoticeList(session)
+        self.action_rows, self.option_rows = column(), column()
+        self.options = Form(session)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        words = column(self.prompt, self.summary, row(self.more, None), self.notices, self.action_rows)
+        words.addSpacing(4)
+        words.addLayout(self.option_rows)
+        words.addStretch(1)
+        words.setContentsMargins(0, 0, 4, 0)
+        self.words = scrolling(holder(words, "page"))
+        upper = row(self.plot_view, self.words)
+        upper.setStretch(0, 1)
+        self.upper = holder(upper)
+        switches = row(
+            label(Message("View"), wrap=False),
+            self.views,
+            self.plots,
+            None,
+            self.copy_figure,
+            self.edit_figure,
+        )
+        layout = column(switches, self.upper, self.tables, margin=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._show_parts()
+
+    @property
+    def view(self) -> View:
+        views = self.analysis.views_for(self.session.plan)
+        return next((view for view in views if view.key == self.view_key), views[0])
+
+    @property
+    def plot(self) -> Plot:
+        assert self.section is not None
+        return next(
+            (plot for plot in self.section.plots if plot.key == self._plot_key), self.section.plots[0]
+        )
+
+    def choose_view(self, key: str) -> None:
+        self.view_key = key
+        self.view_changed.emit()
+
+    def begin(self) -> None:
+        """What is showing is out of date from now on, so it can't be copied or saved."""
+        for control in (self.copy_figure, self.edit_figure):
+            control.setEnabled(False)
+        self.tables.set_current(False)
+        self.views.offer(
+            ((view.key, view.title) for view in self.analysis.views_for(self.session.plan)), self.view.key
+        )
+        self.options.refresh()
+
+    def grey(self, on: bool) -> None:
+        for part in (self.plot_view, self.summary, self.tables):
+            effect = QGraphicsOpacityEffect(part, opacity=0.3) if on and not self._in_drag else None
+            part.setGraphicsEffect(effect)  # type: ignore[arg-type]
+
+    def show_overview(self, overview: Overview) -> None:
+        self._overview = overview
+        plan = self.session.plan
+        basis = (
+            self.view.key,
+            overview.dataset,
+            [(choice.label, choice.terms) for choice in plan.predictors],
+            overview.cohort is None,
+        )
+        if basis != self._options_basis:
+            self._options_basis = basis
+            clear(self.option_rows)
+            self.options = Form(self.session)
+            if overview.cohort and (panel := PANELS.get(self.view.key)):
+                panel(self.options, overview)
+            self.option_rows.addWidget(self.options)
+            retab(self)
+        self.options.refresh()
+
+    def show_section(self, section: Section, final: bool) -> None:
+        self.section = section
+        self.prompt.hide()
+        self._show_summary()
+        self.notices.show_notices([*section.notices, *(self._overview.notices if self._overview else ())])
+        self._show_actions(section.actions)
+        self.tables.show_tables(section.tables)
+        self.tables.set_current(final)
+        for control in (self.copy_figure, self.edit_figure):
+            control.setEnabled(final)
+        self._show_parts()
+        if section.plots:
+            self._choose_plot(self.plot.key)
+
+    def show_refusal(self, refusal: Refusal) -> None:
+        self.show_prompt(refusal.message, refusal.fixes, fault=not isinstance(refusal, NotReady))
+
+    def show_prompt(self, text: Text, fixes: tuple[Fix, ...] = (), *, fault: bool = False) -> None:
+        self.section = None
+        self.prompt.setText(language.tr(text))
+        self.prompt.setObjectName("warning" if fault else "prompt")
+        self.prompt.setMargin(10 if fault else 2)
+        self.prompt.style().polish(self.prompt)
+        self.prompt.show()
+        self._show_summary()
+        self.notices.show_notices(())
+        self._show_actions(fixes)
+        self._show_parts()
+
+    def _show_summary(self) -> None:
+        sentences = self.section.summary if self.section else ()
+        shown = sentences if self.more.isChecked() else sentences[:FIRST_SENTENCES]
+        self.summary.setText("\n\n".join(map(language.tr, shown)))
+        self.summary.setVisible(bool(shown))
+        self.more.setVisible(len(sentences) > FIRST_SENTENCES)
+
+    def _show_actions(self, fixes: tuple[Fix, ...]) -> None:
+        if fixes != self._actions:
+            self._actions = fixes
+            clear(self.action_rows)
+            for made in fix_buttons(self.session, fixes):
+                self.action_rows.addWidget(made)
+            retab(self)
+
+    def _choose_plot(self, key: str) -> None:
+        assert self.section is not None
+        self._plot_key = key
+        self.plots.offer(((plot.key, plot.caption) for plot in self.section.plots), self.plot.key)
+        self.plot_view.show_plot(styled(self.plot, self.session.plan.figures))
+
+    def _show_parts(self) -> None:
+        plots, tables = (self.section.plots, self.section.tables) if self.section else ((), ())
+        for part in (self.plot_view, self.copy_figure, self.edit_figure):
+            part.setVisible(bool(plots))
+        self.plots.setVisible(len(plots) > 1)
+        self.tables.setVisible(bool(tables))
+        self.options.setMaximumWidth(self.fontMetrics().averageCharWidth() * 62)
+        self._share_room()
+
+    def _share_room(self) -> None:
+        """Beside a plot the words take a column, and below it the table takes at most two fifths."""
+        plotted = bool(self.section and self.section.plots)
+        width = max(300, self.width() // 4)
+        self.words.setMinimumWidth(width)
+        self.words.setMaximumWidth(width if plotted else 16 * width)
+        if self._in_drag:
+            return
+        if plotted:
+            self.tables.limit_height(2 * self.height() // 5)
+        elif words := self.words.widget():
+            needed = words.heightForWidth(self.width() - 40) + self.views.height() + 50
+            self.tables.limit_height(self.height() - min(needed, self.height() // 2))
+
+    def _drag(self, path: PlanPath, value: float, ended: bool) -> None:
+        # A whole drag is one step to undo.
+        before = self.session.state
+        self.session.edit(path, value, merge=self._in_drag)
+        self._in_drag = not ended and (self._in_drag or self.session.state is not before)
+        if ended:
+            self.view_changed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_room()

@@ -1,0 +1,146 @@
+"""The one table view."""
+
+import math
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QMimeData, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
+
+from aucuba_desktop import language
+from aucuba_desktop.column_list import ROOT, Index
+from aucuba_desktop.widgets import tip
+from aucuba_engine.report.table import Shown, Table
+from aucuba_engine.report.table_text import TableText
+
+Role = Qt.ItemDataRole
+MEASURED_ROWS = 40
+WIDEST_COLUMN = 520
+PADDING = 16
+
+
+class TableModel(QAbstractTableModel):
+    text: TableText | None = None
+    order: Any = None
+
+    def show_text(self, text: TableText) -> None:
+        self.beginResetModel()
+        self.text, self.order = text, range(text.shape[0])
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self.text.shape[0] if self.text else 0
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return self.text.shape[1] if self.text else 0
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if self.text is None or role not in (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole):
+            return None
+        row, column = self.order[index.row()], index.column()
+        if role == Role.DisplayRole:
+            return self.text.cell(row, column)
+        if role == Role.ToolTipRole:
+            field = self.text.field_at(row, column)
+            return tip(field.help or self.text.cell(row, column))
+        return self._alignment(column)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if self.text is None or orientation == Qt.Orientation.Vertical or section >= self.text.shape[1]:
+            return None
+        if role == Role.ToolTipRole and not self.text.table.upright:
+            return (explanation := self.text.field_at(0, section).help) and tip(explanation)
+        if role == Role.TextAlignmentRole:
+            return self._alignment(section)
+        return self.heading(section) if role == Role.DisplayRole else None
+
+    def heading(self, column: int) -> str:
+        """A long heading over short cells takes two lines."""
+        assert self.text is not None
+        heading = self.text.header(column)
+        spaces = [place for place, letter in enumerate(heading) if letter == " "]
+        if "\n" in heading or not spaces or len(heading) <= max(len(self.text.cell(0, column)), 8):
+            return heading
+        middle = min(spaces, key=lambda place: abs(place - len(heading) / 2))
+        return f"{heading[:middle]}\n{heading[middle + 1 :]}"
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if self.text is None or column < 0 or self.text.table.upright:
+            return
+        field = self.text.field_at(0, column)
+        cells, backwards = self.text.table.columns[field.key], order == Qt.SortOrder.DescendingOrder
+        self.beginResetModel()
+        if field.style == "text":
+            texts = [self.text.word(field, cell).casefold() for cell in cells]
+            self.order = sorted(range(len(texts)), key=texts.__getitem__, reverse=backwards)
+        else:
+            numbers = cells if isinstance(cells, np.ndarray) else np.array([_number(cell) for cell in cells])
+            self.order = np.argsort(-numbers if backwards else numbers, kind="stable")
+        self.endResetModel()
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        assert self.text is not None
+        is_text = column == 0 if self.text.table.upright else self.text.field_at(0, column).style == "text"
+        return Qt.AlignmentFlag.AlignVCenter | (
+            Qt.AlignmentFlag.AlignLeft if is_text else Qt.AlignmentFlag.AlignRight
+        )
+
+
+class TableView(QTableView):
+    def __init__(self) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.can_copy = False
+        self.cells = TableModel(self)
+        self.setModel(self.cells)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSortIndicatorClearable(True)
+
+    def show_table(self, table: Table) -> TableText:
+        text = TableText(table, language.current())
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.cells.show_text(text)
+        self.setSortingEnabled(table.listing or table.key == "screening")
+        rows, columns = text.shape
+        measured = range(0, rows, rows // MEASURED_ROWS + 1)
+        for column in range(columns):
+            lines = [*self.cells.heading(column).split("\n"), *(text.cell(row, column) for row in measured)]
+            widest = max(map(self.fontMetrics().horizontalAdvance, lines))
+            limit = WIDEST_COLUMN if column < columns - 1 else widest
+            self.setColumnWidth(column, min(widest, limit) + PADDING + 14 * self.isSortingEnabled())
+        return text
+
+    @property
+    def full_height(self) -> int:
+        header, rows = self.horizontalHeader(), self.verticalHeader()
+        bar = self.horizontalScrollBar().sizeHint().height() * (header.length() > self.width() - 4)
+        return (
+            header.sizeHint().height() + min(self.cells.rowCount(), 100) * rows.defaultSectionSize() + bar + 4
+        )
+
+    def copy(self) -> None:
+        """The whole table, in the exports' language."""
+        from aucuba_engine.export.clipboard import table_html, table_tsv
+
+        if self.can_copy and self.cells.text is not None:
+            table, content = self.cells.text.table, QMimeData()
+            content.setHtml(table_html(table, language.for_exports()))
+            content.setText(table_tsv(table, language.for_exports()))
+            QApplication.clipboard().setMimeData(content)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+
+def _number(cell: object) -> float:
+    value = cell.value if isinstance(cell, Shown) else cell
+    return value if isinstance(value, int | float) else math.nan

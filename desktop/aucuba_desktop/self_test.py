@@ -1,0 +1,141 @@
+"""`aucuba --self-test`: does this installed copy work, and give the published figures?"""
+
+import platform
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from aucuba_desktop import language, opening
+from aucuba_desktop.dialogs.help import page
+from aucuba_desktop.exporting import DOCUMENT_KINDS, FIGURE_KINDS
+from aucuba_desktop.main_window import MainWindow
+from aucuba_desktop.results.tab import AnalysisTab
+from aucuba_desktop.workspace import Workspace
+from aucuba_engine import __version__
+from aucuba_engine.examples import EXAMPLES, Example
+from aucuba_engine.report.message import LANGUAGE_NAMES, Message, say
+
+# By example: a view, a column of its first table, and that column's first figure. From pROC 1.19.1,
+# riskRegression 2026.3.11 and R's glm.
+KNOWN = {
+    "asah.csv": ("roc_curves", "auc", 0.7313686),
+    "mayo.csv": ("timed_roc", "auc", 0.9173981),
+    "pima.csv": ("roc_curves", "auc", 0.8456996),
+}
+SIGNATURES = {
+    ".xlsx": b"PK",
+    ".docx": b"PK",
+    ".png": b"\x89PNG",
+    ".tiff": b"II*",
+    ".pdf": b"%PDF",
+    ".svg": b"<?xml",
+}
+PATIENCE_SECONDS = 300
+Check = tuple[bool, str]
+
+
+def self_test(report: Path) -> int:
+    lines = [
+        f"Aucuba {__version__} on {platform.system()} {platform.release()}, Python {platform.python_version()}"
+    ]
+    checks: list[Check] = []
+    sys.excepthook = lambda *error: checks.append((False, "".join(traceback.format_exception(*error))))
+    window = MainWindow()
+    window.show()
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            for example in EXAMPLES:
+                for check in _example(window, example, Path(folder)):
+                    checks.append(check)
+        checks += _languages()
+    except Exception:
+        checks.append((False, traceback.format_exc()))
+    failed = sum(not passed for passed, _ in checks)
+    lines += [f"{'ok    ' if passed else 'FAILED'} {text}" for passed, text in checks]
+    lines.append(f"self-test: {len(checks) - failed} passed, {failed} failed")
+    print("\n".join(lines))
+    report.write_text("\n".join([*lines, ""]), encoding="utf-8")
+    window.close()
+    return 1 if failed else 0
+
+
+def settle(window: MainWindow) -> Workspace:
+    """Runs the window until it has nothing left to do."""
+    loop, deadline = QEventLoop(), time.monotonic() + PATIENCE_SECONDS
+    timer = QTimer(interval=5)
+    timer.timeout.connect(lambda: loop.quit() if not window.busy or time.monotonic() > deadline else None)
+    timer.start()
+    loop.exec()
+    said = [box.text() for box in window.findChildren(QMessageBox) if box.isVisible()]
+    if said or window.busy or window.workspace is None:
+        raise RuntimeError(" ".join(said) or "The window did not finish.")
+    return window.workspace
+
+
+def every_view(window: MainWindow) -> Iterator[AnalysisTab]:
+    workspace = settle(window)
+    for index in range(workspace.tabs.count()):
+        workspace.tabs.setCurrentIndex(index)
+        tab = settle(window).tab
+        for view in tab.analysis.views_for(workspace.session.plan) if tab else ():
+            workspace.show_tab(index, view.key)
+            settle(window)
+            assert tab is not None
+            yield tab
+
+
+def _example(window: MainWindow, example: Example, folder: Path) -> Iterator[Check]:
+    window.files.open_example(example)
+    view, column, known = KNOWN[example.file]
+    found, plot = None, None
+    for tab in every_view(window):
+        asks = tab.section is None and tab.prompt.objectName() == "prompt"
+        yield (
+            asks or bool(tab.section and tab.section.tables),
+            f"{example.file}: {tab.analysis.key}/{tab.view.key} shows",
+        )
+        if tab.section and tab.view.key == view:
+            found, plot = tab.section.tables[0].columns[column][0], tab.plot
+    yield (
+        found is not None and abs(found - known) < 1e-6,
+        f"{example.file}: {column} is {found}, expected {known}",
+    )
+    exports = settle(window).exports
+    for suffix in (*DOCUMENT_KINDS, *FIGURE_KINDS):
+        path = folder / f"{example.path.stem}{suffix}"
+        if suffix in DOCUMENT_KINDS:
+            exports.write_document(path)
+        elif plot:
+            exports.write_figure(plot, path)
+        settle(window)
+        yield path.read_bytes().startswith(SIGNATURES[suffix]), f"{example.file}: {suffix} is written"
+    plan, project = exports.session.plan, folder / f"{example.path.stem}.aucuba"
+    opening.store_project(exports.session.state.project, project, lambda done, total: None)
+    yield (
+        opening.load_project(project, lambda done, total: None).plan == plan,
+        f"{example.file}: a project reopens",
+    )
+
+
+def _languages() -> Iterator[Check]:
+    before = language.current()
+    for code in LANGUAGE_NAMES:
+        language.switch(code)
+        word = say(Message("Sensitivity"), code)
+        yield (word == "Sensitivity") == (code == "en"), f"{code}: the translation loads"
+        yield (
+            all(QFontMetrics(QApplication.font()).inFontUcs4(ord(letter)) for letter in word),
+            f"{code}: a font has its letters",
+        )
+        yield (
+            page("guide").name.count(".") == 1 + (code != "en") and page("guide").exists(),
+            f"{code}: the guide is there",
+        )
+    language.switch(before)

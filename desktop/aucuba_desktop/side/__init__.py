@@ -1,0 +1,1 @@
+"""The side panel: three numbered questions, shared by all tabs."""

@@ -1,0 +1,69 @@
+"""The start page."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QWidget
+
+from aucuba_desktop import preferences, recovery
+from aucuba_desktop.files import Files
+from aucuba_desktop.language import tr
+from aucuba_desktop.widgets import button, column, holder, label, row, tip
+from aucuba_engine.examples import EXAMPLES, Example
+from aucuba_engine.report.message import Message
+
+
+class StartPage(QWidget):
+    def __init__(self, files: Files) -> None:
+        super().__init__()
+        icon = QLabel(pixmap=QApplication.windowIcon().pixmap(56, 56))
+        pitch = Message(
+            "ROC curves, cutoffs, decision curves, calibration and survival ROC, ready for a paper."
+        )
+        content = column(row(icon, label("Aucuba", "title"), None), label(pitch, "prompt"))
+        content.setSpacing(10)
+        for copy in recovery.abandoned():
+            text = label(Message("Aucuba closed unexpectedly, with work that was not saved."))
+            choices = (
+                button(Message("Recover it"), partial(files.recover, copy)),
+                button(Message("Discard"), partial(files.discard, copy)),
+            )
+            content.addWidget(holder(row(text, *choices, margin=8), "caution"))
+        self.open = button(Message("Open a file…"), files.ask_to_open, "primary")
+        paste = button(Message("Paste cells from Excel"), files.paste)
+        content.addSpacing(12)
+        content.addLayout(row(self.open, paste, None))
+        hint = Message(
+            "Or drop a file on this window: Excel, CSV, SPSS, Stata or SAS, with one row for each patient."
+        )
+        content.addWidget(label(hint, "faint"))
+        content.addSpacing(12)
+        content.addWidget(label(Message("Try an example"), "heading"))
+        self.examples = [_card(example, files) for example in EXAMPLES]
+        content.addLayout(row(*self.examples))
+        if recent := preferences.recent_files():
+            content.addSpacing(12)
+            content.addWidget(label(Message("Recent files"), "heading"))
+        for path in recent:
+            link = button(
+                self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 700),
+                partial(files.open, path),
+            )
+            link.setFlat(True)
+            link.setToolTip(tip(str(path)))
+            content.addLayout(row(link, None))
+        page = holder(content)
+        page.setFixedWidth(780)
+        layout = column(None, row(None, page, None), None, margin=12)
+        layout.addStretch(1)
+        self.setLayout(layout)
+
+
+def _card(example: Example, files: Files) -> QPushButton:
+    card = button("", partial(files.open_example, example), "card")
+    card.setAccessibleName(tr(example.title))
+    card.setLayout(
+        column(label(example.title, "heading"), label(example.description, "faint"), None, margin=12)
+    )
+    card.setMinimumHeight(7 * card.fontMetrics().height() + 8)
+    return card

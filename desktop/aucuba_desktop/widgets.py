@@ -1,0 +1,215 @@
+"""Small widgets that show users' text as text: Qt would read `<` as markup and `&` as a shortcut."""
+
+import html
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QBoxLayout,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QMainWindow,
+    QMessageBox,
+    QPushButton,
+    QScrollArea,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from aucuba_desktop import language
+from aucuba_engine.report.message import Message, Text
+
+Answer = tuple[Text, Callable[[], object]]
+# None stretches.
+Item = QWidget | QLayout | None
+
+
+def label(text: Text = "", name: str = "", *, wrap: bool = True) -> QLabel:
+    made = QLabel(language.tr(text), textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setObjectName(name)
+    return made
+
+
+def caption(text: Text) -> str:
+    """For a button, a tab or a menu."""
+    return language.tr(text).replace("&", "&&")
+
+
+def tip(text: Text) -> str:
+    return f"<p>{html.escape(language.tr(text))}</p>"
+
+
+def button(text: Text, pressed: Callable[[], object], name: str = "") -> QPushButton:
+    made = QPushButton(caption(text), autoDefault=False)
+    made.setObjectName(name)
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+def row(*items: Item, margin: int = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items, margin)
+
+
+def column(*items: Item, margin: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, margin)
+
+
+def _filled(layout: QBoxLayout, items: Iterable[Item], margin: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(6)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def holder(layout: QLayout, name: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setObjectName(name)
+    frame.setLayout(layout)
+    return frame
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            clear(inner)
+
+
+class Choice(QComboBox):
+    """A drop-down of (value, text). `chosen` is called for the user's own picks alone."""
+
+    def __init__(self, chosen: Callable[[Any], object] = lambda value: None) -> None:
+        super().__init__()
+        self._options: Sequence[tuple[Any, Text]] = ()
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setMaxVisibleItems(20)
+        self.setStyleSheet("combobox-popup: 0")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setPlaceholderText(language.tr(Message("Choose…")))
+        self.activated.connect(lambda index: chosen(self._options[index][0]))
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+
+    def offer(self, options: Iterable[tuple[Any, Text]], value: Any) -> "Choice":
+        options = list(options)
+        if options != self._options:
+            self._options = options
+            self.clear()
+            texts = [language.tr(text) for _, text in options]
+            self.addItems(texts)
+            widest = self.fontMetrics().horizontalAdvance(max(texts, key=len, default=""))
+            self.view().setMinimumWidth(min(widest + 40, 600))
+        self.setCurrentIndex(next((place for place, (own, _) in enumerate(options) if own == value), -1))
+        return self
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling past a drop-down must not change the analysis.
+        event.ignore()
+
+
+def tell(parent: QWidget, message: Message, answers: Sequence[Answer] = ()) -> None:
+    """A message, or with `answers` a question that can also be cancelled."""
+    box = QMessageBox(
+        QMessageBox.Icon.Question if answers else QMessageBox.Icon.Information, "Aucuba", "", parent=parent
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(language.tr(message))
+    actions = {box.addButton(caption(text), QMessageBox.ButtonRole.AcceptRole): act for text, act in answers}
+    box.addButton(QMessageBox.StandardButton.Cancel if answers else QMessageBox.StandardButton.Ok)
+    box.finished.connect(lambda: actions.get(box.clickedButton(), lambda: None)())  # type: ignore[call-overload]
+    box.finished.connect(box.deleteLater)
+    box.open()
+
+
+class Dialog(QDialog):
+    """OK calls `apply`, which returns what is wrong, if anything; the dialog then stays open and says so."""
+
+    def __init__(self, parent: QWidget, title: Text) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(language.tr(title))
+        self.problem = label(name="warning")
+        self.problem.setMargin(6)
+        self.problem.hide()
+        self.buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.finished.connect(self.deleteLater)
+
+    def fill(self, *items: Item) -> None:
+        self.setLayout(column(*items, self.problem, self.buttons, margin=12))
+
+    def apply(self) -> Message | None:
+        return None
+
+    def complain(self, problem: Message | None) -> None:
+        self.problem.setText(language.tr(problem or ""))
+        self.problem.setVisible(problem is not None)
+
+    def accept(self) -> None:
+        self.complain(problem := self.apply())
+        if problem is None:
+            super().accept()
+
+
+def retab(widget: QWidget) -> None:
+    """Puts the whole window's tab order back in reading order: Qt sends late-made controls to the end."""
+
+    def controls(parent: QWidget) -> Iterator[QWidget]:
+        if parent.focusPolicy() & Qt.FocusPolicy.TabFocus and not isinstance(parent, QTabWidget):
+            yield parent
+            return
+        children = parent.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        for child in sorted(children, key=lambda child: (child.y() // 20, child.x())):
+            if not child.isWindow():
+                yield from controls(child)
+
+    def order() -> None:
+        for first, second in itertools.pairwise(controls(widget.window())):
+            QWidget.setTabOrder(first, second)
+
+    # Once the layouts have placed everything.
+    QTimer.singleShot(30, widget, order)
+
+
+def commit_typing() -> None:
+    """A value still being typed counts before anything is saved: shortcuts and menus don't take the focus."""
+    if isinstance(field := QApplication.focusWidget(), QLineEdit):
+        field.editingFinished.emit()
+
+
+def announce(widget: QWidget, message: Message) -> None:
+    if isinstance(window := widget.window(), QMainWindow):
+        window.statusBar().showMessage(language.tr(message), 15_000)

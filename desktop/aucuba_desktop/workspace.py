@@ -1,0 +1,166 @@
+"""An open file: the banner, the side panel and the tabs, kept in step with the plan."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from aucuba_desktop.calculation import Calculated, Calculator
+from aucuba_desktop.data_tab import DataTab
+from aucuba_desktop.exporting import Exports
+from aucuba_desktop.files import Files
+from aucuba_desktop.jobs import Worker
+from aucuba_desktop.language import tr
+from aucuba_desktop.plans import PlanSwitch
+from aucuba_desktop.results.tab import AnalysisTab
+from aucuba_desktop.session import Session
+from aucuba_desktop.side.panel import SidePanel
+from aucuba_desktop.widgets import caption, column, holder, label, retab, row, scrolling
+from aucuba_engine.analyses.catalogue import ANALYSES
+from aucuba_engine.analyses.overview import Overview
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Refusal
+
+# Results that come sooner than this replace the old ones without a flicker of grey.
+GREY_AFTER_MS = 150
+
+
+class Workspace(QWidget):
+    def __init__(
+        self,
+        session: Session,
+        files: Files,
+        worker: Worker,
+        export_worker: Worker,
+        earlier: "Workspace | None",
+    ) -> None:
+        super().__init__()
+        self.session = session
+        self.files = files
+        self.worker = worker
+        self.calculator: Calculator = earlier.calculator if earlier else Calculator()
+        self.exports = Exports(self, session, self.calculator, export_worker)
+        self.side: SidePanel | None = None
+        self._answered = False
+        self.banner = label(name="banner")
+        self.side_area = scrolling(QWidget())
+        self.side_area.setFixedWidth(
+            max(
+                310,
+                self.fontMetrics().horizontalAdvance(
+                    tr(Message("Patients were followed for different times"))
+                )
+                + 56,
+            )
+        )
+        self.tabs = QTabWidget()
+        self.data_tab = DataTab(session, files)
+        self.tabs.addTab(self.data_tab, caption(Message("Data")))
+        # A tab is made when it is first shown, which keeps opening a file quick.
+        self._pages = [holder(column()) for _ in ANALYSES]
+        self._made: dict[int, AnalysisTab] = {}
+        for analysis, page in zip(ANALYSES, self._pages, strict=True):
+            self.tabs.addTab(page, caption(analysis.title))
+        self.tabs.setCurrentIndex(1)
+        top = row(self.banner, PlanSwitch(session), self.exports.button)
+        top.setStretch(0, 1)
+        layout = column(top, row(self.side_area, self.tabs), margin=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._grey = QTimer(self, singleShot=True, interval=GREY_AFTER_MS)
+        self._grey.timeout.connect(self._grey_out)
+        self.tabs.currentChanged.connect(self._switch)
+        session.changed.connect(self.refresh)
+        session.view_wanted.connect(self.show_view)
+        if earlier:
+            session.changed.disconnect(earlier.refresh)
+            session.view_wanted.disconnect(earlier.show_view)
+            self.show_tab(earlier.tabs.currentIndex(), earlier.tab.view_key if earlier.tab else "")
+        else:
+            self.refresh()
+
+    @property
+    def tab(self) -> AnalysisTab | None:
+        """The analysis tab that is showing."""
+        place = self.tabs.currentIndex() - 1
+        return None if place < 0 else self._tab_at(place)
+
+    def _tab_at(self, place: int) -> AnalysisTab:
+        if place not in self._made:
+            self._made[place] = AnalysisTab(ANALYSES[place], self.session, self.exports)
+            self._made[place].view_changed.connect(self.refresh)
+            if layout := self._pages[place].layout():
+                layout.addWidget(self._made[place])
+        return self._made[place]
+
+    def show_view(self, key: str) -> None:
+        places = [
+            place
+            for place, analysis in enumerate(ANALYSES)
+            if any(view.key == key for view in analysis.views)
+        ]
+        self.show_tab(places[-1] + 1, key)
+
+    def show_tab(self, index: int, view_key: str) -> None:
+        if index:
+            self._tab_at(index - 1).view_key = view_key
+        self.tabs.setCurrentIndex(index)
+        self.refresh()
+
+    def stop(self) -> None:
+        """After a cancel, nothing out of date stays on show."""
+        self._grey.stop()
+        if (tab := self.tab) and not self._answered:
+            tab.grey(False)
+            tab.show_prompt(Message("Stopped. Change a choice, or pick the view again, to carry on."))
+
+    def _grey_out(self) -> None:
+        if self.tab:
+            self.tab.grey(True)
+
+    def _switch(self) -> None:
+        # The plan may have changed while this tab was hidden.
+        self._grey_out()
+        self.refresh()
+        retab(self)
+
+    def refresh(self) -> None:
+        tab, self._answered = self.tab, False
+        if tab:
+            tab.begin()
+        if not self._grey.isActive():
+            self._grey.start()
+        work = partial(self.calculator.results, self.session.state, tab.view if tab else None)
+        self.worker.stream(work, self._show, self._refused)
+
+    def _show(self, result: Overview | Calculated) -> None:
+        if isinstance(result, Overview):
+            self._show_overview(result)
+        elif tab := self._answer():
+            tab.show_section(result.section, result.final)
+
+    def _refused(self, refusal: Refusal) -> None:
+        if tab := self._answer():
+            tab.show_refusal(refusal)
+        else:
+            self.banner.setText(tr(refusal.message))
+
+    def _answer(self) -> AnalysisTab | None:
+        self._answered = True
+        self._grey.stop()
+        if tab := self.tab:
+            tab.grey(False)
+        return tab
+
+    def _show_overview(self, overview: Overview) -> None:
+        self.banner.setText(tr(overview.banner))
+        self.exports.button.setEnabled(
+            overview.cohort is not None
+            and bool(self.session.plan.predictors or self.session.plan.analyses.roc.screen)
+        )
+        (self.tab or self.data_tab).show_overview(overview)
+        if self.side is None:
+            self.side = SidePanel(self.session, overview, self.files.pick_second_file)
+            self.side_area.setWidget(self.side)
+            self.side.outcome.outcome.setFocus()
+        self.side.show_overview(overview)

@@ -1,0 +1,90 @@
+"""One forecast's net benefit at every threshold, with its uncertainty and its optimism."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aucuba_engine.analyses.risks import Forecast
+from aucuba_engine.analyses.survival.horizons import follow_up
+from aucuba_engine.stats import net_benefit
+from aucuba_engine.stats.arrays import Floats, Ints
+from aucuba_engine.stats.intervals import Estimate, percentile
+from aucuba_engine.stats.net_benefit import HUNDREDTHS, Decisions, thresholds_met
+from aucuba_engine.stats.resampling import mean_of_estimable
+from aucuba_engine.study.study import Study
+
+
+class Scale(NamedTuple):
+    opt_out: bool = False
+    standardized: bool = False
+
+
+class Benefit:
+    def __init__(self, study: Study, forecast: Forecast) -> None:
+        options = study.plan.analyses.dca
+        self.study, self.forecast, self.piece = study, forecast, forecast.piece
+        self.thresholds: Floats = np.union1d(HUNDREDTHS, options.threshold)
+        self.chosen = int(np.searchsorted(self.thresholds, options.threshold))
+        self.harm = options.harm.get(self.piece.predictor.name, 0)
+        self._key = forecast, self.thresholds.tobytes()
+        self.decisions = study.keep(
+            (self._key, "decisions"), lambda: self._decide(self._met(), np.ones(len(self.piece)))
+        )
+
+    def on(self, scale: Scale, decisions: Decisions | None = None) -> Floats:
+        decisions = decisions or self.decisions
+        return decisions.scaled(decisions.net_benefit(self.harm), **scale._asdict())
+
+    def estimate(self, scale: Scale) -> Estimate:
+        resampled = self.resampled
+        return with_interval(self.on(scale), self.on(scale, resampled) if resampled else None)
+
+    def corrected(self, scale: Scale) -> Floats | None:
+        """NaN while resampling is awaited, and None where nothing was fitted on these rows."""
+        if not self.piece.risk_is_apparent:
+            return None
+        optimism = self.study.resampled((self._key, "optimism"), self._optimism)
+        value = self.decisions.net_benefit(self.harm) - (np.nan if optimism is None else optimism)
+        return self.decisions.scaled(value, **scale._asdict())
+
+    @property
+    def resampled(self) -> Decisions | None:
+        """With the risks held fixed: how these very predictions would do in other samples."""
+
+        def work() -> Decisions:
+            met = self._met()
+            return net_benefit.joined(
+                [self._decide(met, weights) for weights, _ in self.study.bootstrap(self.piece)]
+            )
+
+        return self.study.resampled((self._key, "resampled"), work)
+
+    def _optimism(self) -> Floats:
+        gaps = [np.full((1, len(self.thresholds)), np.nan)]
+        for weights, risks in self.study.bootstrap(self.piece, refit=True, horizon=self.forecast.time):
+            met = self._met(risks)
+            gaps.append(
+                self._decide(met, weights).net_benefit()
+                - self._decide(met, np.ones(len(self.piece))).net_benefit()
+            )
+        return mean_of_estimable(np.concatenate(gaps))
+
+    def _met(self, risks: Floats | None = None) -> Ints:
+        return thresholds_met(self.forecast.risk if risks is None else risks, self.thresholds)
+
+    def _decide(self, met: Ints, weights: Floats) -> Decisions:
+        if (time := self.forecast.time) is not None:
+            return net_benefit.decide_by(
+                time, met, self.thresholds, follow_up(self.study, self.piece), weights
+            )
+        return net_benefit.decide(met, self.thresholds, self.piece.event, weights, self.study.prevalence)
+
+
+def with_interval(values: Floats, resampled: Floats | None) -> Estimate:
+    if resampled is None:
+        return Estimate(values, *np.full((2, len(values)), np.nan))
+    return percentile(values, resampled)
+
+
+def at(estimate: Estimate, place: int) -> Estimate:
+    return Estimate(*(part[place] for part in estimate))

@@ -1,0 +1,81 @@
+"""What the window shows beside the results: the columns on offer, value counts and who is analysed."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from aucuba_engine.cohort import Cohort
+from aucuba_engine.plan import Value
+from aucuba_engine.reading.dataset import Column, Dataset
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Notice, Refusal
+from aucuba_engine.stats.arrays import Ints
+from aucuba_engine.study.study import Study
+
+MOST_LEVELS = 30
+
+
+class ColumnInfo(NamedTuple):
+    name: str
+    kind: str
+    is_rankable: bool
+    is_identifier: bool
+
+
+@dataclass(frozen=True)
+class Overview:
+    dataset: Dataset
+    columns: tuple[ColumnInfo, ...]
+    # The count of each value of the outcome; empty where it has too many to be one.
+    outcome_counts: dict[str, int]
+    cohort: Cohort | None
+    # Who is analysed, or what stands in the way.
+    banner: Message
+    notices: tuple[Notice, ...]
+    # Rows of the dataset that are left out altogether, then those that one predictor lacks.
+    left_out: dict[Message, Ints]
+
+    def label(self, column: str, value: Value) -> str | None:
+        """How a value that the plan names is written in the data."""
+        with suppress(Refusal):
+            levels = self.dataset[column].levels
+            if (place := levels.find(value)) is not None:
+                return levels.labels[place]
+        return None
+
+
+def overview(study: Study, earlier: Overview | None = None) -> Overview:
+    """Never refuses: the window must stay usable whatever is wrong with the plan."""
+    dataset, plan = study.dataset, study.plan
+    if earlier and earlier.dataset is dataset:
+        columns = earlier.columns
+    else:
+        columns = tuple(
+            ColumnInfo(c.name, c.kind, c.is_rankable, c.is_identifier) for c in dataset.columns.values()
+        )
+    counts, notices = {}, dataset.notices
+    try:
+        counts = value_counts(dataset[plan.outcome.column]) if plan.outcome else {}
+        cohort = study.cohort
+    except Refusal as refusal:
+        return Overview(dataset, columns, counts, None, refusal.message, notices, {})
+    left_out = dict(cohort.left_out)
+    with suppress(Refusal):
+        notices = tuple(study.notices)
+        for predictor in study.compared:
+            if not predictor.complete.all():
+                left_out[Message("Left out of {name} alone, for a missing value", name=predictor.name)] = (
+                    cohort.rows[~predictor.complete]
+                )
+    return Overview(dataset, columns, counts, cohort, cohort.banner, notices, left_out)
+
+
+def value_counts(column: Column) -> dict[str, int]:
+    """Empty where there are too many values to choose among."""
+    levels = column.levels
+    if len(levels.labels) > MOST_LEVELS:
+        return {}
+    counts = np.bincount(levels.codes + 1, minlength=len(levels.labels) + 1)[1:]
+    return dict(zip(levels.labels, counts.tolist(), strict=True))

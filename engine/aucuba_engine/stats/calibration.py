@@ -1,0 +1,202 @@
+"""How well risks agree with outcomes. The likelihood figures follow Harrell's `val.prob`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from aucuba_engine.stats import newton
+from aucuba_engine.stats.arrays import Bools, Floats, ratio
+from aucuba_engine.stats.contrasts import ChiSquare
+from aucuba_engine.stats.intervals import Estimate, chi2_p, log_wald, normal_p, wald
+from aucuba_engine.stats.logistic import fit_logistic
+from aucuba_engine.stats.lowess import Lowess
+
+Weighting = Literal["none", "prevalence", "censoring"]
+
+
+class Errors(NamedTuple):
+    emax: float
+    e90: float
+    eavg: float
+
+
+class Likelihoods(NamedTuple):
+    r2: float
+    d: float
+    d_chi2: float
+    d_p: float
+    u: float
+    u_chi2: float
+    u_p: float
+    q: float
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Weights are positive. Risks of exactly 0 or 1 stay in every figure that needs no logit."""
+
+    risk: Floats
+    event: Bools
+    weights: Floats
+    weighting: Weighting
+
+    @classmethod
+    def of(cls, risk: Floats, cases: Floats, controls: Floats, weighting: Weighting) -> "Calibration":
+        """From each row's weight as a case and as a control. A row with neither was censored."""
+        known = np.flatnonzero(cases + controls)
+        return cls(risk[known], cases[known] > 0, (cases + controls)[known], weighting)
+
+    @cached_property
+    def uncertain(self) -> "Calibration":
+        inner = (self.risk > 0) & (self.risk < 1)
+        if inner.all():
+            return self
+        return Calibration(self.risk[inner], self.event[inner], self.weights[inner], self.weighting)
+
+    @cached_property
+    def observed(self) -> float:
+        return self._mean(self.event)
+
+    @property
+    def expected(self) -> float:
+        return self._mean(self.risk)
+
+    @cached_property
+    def brier(self) -> float:
+        return self._mean((self.risk - self.event) ** 2)
+
+    @property
+    def scaled_brier(self) -> float:
+        return 1 - ratio(self.brier, self.observed * (1 - self.observed))
+
+    @property
+    def observed_expected(self) -> Estimate:
+        """The interval holds the risks fixed, and is made on the log scale."""
+        log_se = np.sqrt(ratio(1 - self.observed, self.event.sum())) if self.weighting == "none" else np.nan
+        return log_wald(ratio(self.observed, self.expected), log_se)
+
+    @cached_property
+    def smooth(self) -> Lowess:
+        return Lowess(self.risk, self.event.astype(float), self.weights)
+
+    @cached_property
+    def errors(self) -> Errors:
+        gap = np.abs(self.risk - self.smooth.at(self.risk))
+        weighted: Any = (
+            {} if self.weighting == "none" else {"weights": self.weights, "method": "inverted_cdf"}
+        )
+        return Errors(gap.max(), float(np.quantile(gap, 0.9, **weighted)), self._mean(gap))
+
+    @cached_property
+    def line(self) -> tuple[Estimate, Estimate]:
+        """The intercept and the slope, fitted together."""
+        intercept, slope = self.uncertain._estimates(self._recalibrated, 2)
+        return intercept, slope
+
+    @cached_property
+    def in_the_large(self) -> Estimate:
+        inner = self.uncertain
+        fit = (
+            fit_logistic(inner._design[:, :1], inner.event, inner.weights, inner._logit)
+            if inner._mixed
+            else None
+        )
+        return inner._estimates(fit, 1)[0]
+
+    @property
+    def likelihoods(self) -> Likelihoods:
+        inner, n = self.uncertain, len(self.uncertain.risk)
+        if not inner._mixed:
+            return Likelihoods(*[np.nan] * 8)
+        as_given = -2 * np.log(np.where(inner.event, inner.risk, 1 - inner.risk)).sum()
+        null = 2 * n * (special.entr(inner.observed) + special.entr(1 - inner.observed))
+        fit, gain = self._recalibrated, null - as_given
+        u_chi2 = np.nan if fit is None or fit.failed else max(as_given + 2 * fit.log_likelihood, 0)
+        with np.errstate(over="ignore"):
+            r2 = np.expm1(-gain / n) / np.expm1(-null / n)
+        d, u = (gain - 1) / n, (u_chi2 - 2) / n
+        return Likelihoods(r2, d, gain, chi2_p(gain, 1), u, u_chi2, chi2_p(u_chi2, 2), d - u)
+
+    @property
+    def spiegelhalter(self) -> tuple[float, float]:
+        lean = 1 - 2 * self.risk
+        z = ratio((self.event - self.risk) @ lean, np.sqrt(lean**2 @ (self.risk * (1 - self.risk))))
+        return z, normal_p(z)
+
+    @property
+    def _mixed(self) -> bool:
+        return bool(self.event.any() and not self.event.all())
+
+    @cached_property
+    def _logit(self) -> Floats:
+        return special.logit(self.risk)
+
+    @cached_property
+    def _design(self) -> Floats:
+        return np.stack([np.ones(len(self.risk)), self._logit]).T
+
+    @cached_property
+    def _recalibrated(self) -> newton.Fit | None:
+        inner = self.uncertain
+        if not inner._mixed or np.ptp(inner.risk) < 1e-12:
+            return None
+        # Most predictions are near the ideal line, but a search that starts there can miss for wild ones.
+        fit = fit_logistic(inner._design, inner.event, inner.weights, start=np.array([0.0, 1.0]))
+        return fit_logistic(inner._design, inner.event, inner.weights) if fit.failed else fit
+
+    def _estimates(self, fit: newton.Fit | None, count: int) -> list[Estimate]:
+        """Wald intervals. Weighted rows are no counts, so they take the sandwich variance."""
+        if fit is None or fit.failed:
+            return [Estimate(np.nan)] * count
+        se = fit.se
+        if self.weighting != "none":
+            design = self._design[:, :count]
+            fitted = special.expit(design @ fit.coefficients + self._logit * (count == 1))
+            scores = design * (self.weights * (self.event - fitted))[:, None]
+            for stratum in (self.event, ~self.event) if self.weighting == "prevalence" else ():
+                scores[stratum] -= scores[stratum].mean(axis=0)
+            se = np.linalg.norm(scores @ fit.covariance, axis=0)
+        return [wald(*pair) for pair in zip(fit.coefficients, se, strict=True)]
+
+    def _mean(self, values: Floats | Bools) -> float:
+        return float(self.weights @ values / self.weights.sum())
+
+
+def prevalence_weights(event: Bools, weights: Floats, prevalence: float) -> tuple[Floats, Floats]:
+    """As a case and as a control, so that cases make up `prevalence`. `weights` may hold a batch."""
+    cases, controls = weights * event, weights * ~event
+    total = weights.sum(axis=-1, keepdims=True)
+    return (
+        cases * np.nan_to_num(ratio(prevalence * total, cases.sum(axis=-1, keepdims=True))),
+        controls * np.nan_to_num(ratio((1 - prevalence) * total, controls.sum(axis=-1, keepdims=True))),
+    )
+
+
+def at_prevalence(share: Any, sampled: float, prevalence: float) -> Any:
+    """A share of events in case-control data, moved to the population."""
+    return special.expit(special.logit(share) + special.logit(prevalence) - special.logit(sampled))
+
+
+def hosmer_lemeshow(n: Floats, events: Floats, expected: Floats, fitted_here: bool) -> ChiSquare:
+    """On the rows that a model was fitted to, it loses two degrees of freedom."""
+    df = len(n) - 2 * fitted_here
+    chi2 = float(np.sum(ratio((events - expected) ** 2, expected * (1 - expected / n))))
+    return ChiSquare(chi2, df, chi2_p(chi2, df)) if df > 0 else ChiSquare(np.nan, np.nan, np.nan)
+
+
+def resampled_slope(risks: Floats, event: Bools, weights: Floats) -> Floats:
+    """The calibration slope for each row of `risks`; NaN where there is none."""
+    design = np.ones((len(risks), 2, risks.shape[1]))
+    inner = np.clip(risks, 1e-15, 1 - 1e-15)
+    np.log(inner / (1 - inner), out=design[:, 1])
+    fit = fit_logistic(design.mT, event, weights, start=np.array([0.0, 1.0]), tolerance=newton.RESAMPLED)
+    return np.where(fit.failed, np.nan, fit.coefficients[:, 1])
+
+
+def resampled_brier(risks: Floats, cases: Floats, controls: Floats) -> Floats:
+    return ratio(
+        np.vecdot(cases, (1 - risks) ** 2) + np.vecdot(controls, risks**2), (cases + controls).sum(axis=-1)
+    )

@@ -1,0 +1,83 @@
+"""Cleveland's lowess as R runs it for calibration: span 2/3, no robustness steps, steps of 1% of the range."""
+
+from functools import cached_property
+
+import numpy as np
+
+from aucuba_engine.stats.arrays import Floats, ratio, sums_by_bin
+
+SPAN, STEP = 2 / 3, 0.01
+# Past this many rows, sums run over narrow bins, which moves the curve by less than 1e-6.
+MOST_EXACT, BINS = 20_000, 4_096
+RESAMPLED_BINS = 1_000
+
+
+class Lowess:
+    """Local lines at `points`, each weighted by a tricube that ends at its `reach`."""
+
+    def __init__(self, x: Floats, y: Floats, weights: Floats) -> None:
+        order = np.argsort(x)
+        x, y, weights = x[order], y[order], weights[order] / weights.mean()
+        self.points = _fitting_points(x)
+        self.reach = _reach(x, weights, self.points)
+        self._range = x[-1] - x[0]
+        totals = weights, weights * y
+        if len(x) > MOST_EXACT:
+            by_value = np.searchsorted(x, np.linspace(x[0], x[-1], BINS))
+            starts = np.union1d(by_value, np.searchsorted(x, x[:: len(x) // BINS]))
+            totals = np.add.reduceat(weights, starts), np.add.reduceat(weights * y, starts)
+            x = np.add.reduceat(weights * x, starts) / totals[0]
+        self.fitted = self._fit(self._moments(x), *totals)
+
+    def at(self, x: Floats) -> Floats:
+        return np.interp(x, self.points, self.fitted)
+
+    def refitted(self, x: Floats, cases: Floats, controls: Floats) -> Floats:
+        """The curve at `points` for a batch of resamples, with the same reaches. `x` lies in 0 to 1."""
+        width, moments = self._grid
+        bins = np.minimum(x / width, RESAMPLED_BINS).astype(np.intp)
+        events, others = (sums_by_bin(bins, weights, RESAMPLED_BINS + 1) for weights in (cases, controls))
+        return self._fit(moments, events + others, events)
+
+    @cached_property
+    def _grid(self) -> tuple[float, Floats]:
+        width = min(2 * self.points[-1] or 1, 1) / RESAMPLED_BINS
+        centres = np.minimum((np.arange(RESAMPLED_BINS + 1) + 0.5) * width, 1)
+        return width, self._moments(centres, least_reach=width)
+
+    def _moments(self, x: Floats, least_reach: float = 0) -> Floats:
+        """The kernel times the offset from each point, to the powers 0, 1 and 2."""
+        offset, reach = x[:, None] - self.points, np.maximum(self.reach, least_reach)
+        distance = np.abs(offset)
+        near = distance / np.where(reach > 0, reach, 1)
+        kernel = 1 - near * near * near
+        kernel *= kernel * kernel * (distance <= 0.999 * reach)
+        kernel[distance <= 0.001 * reach] = 1
+        return np.stack([kernel, kernel * offset, kernel * offset * offset])
+
+    def _fit(self, moments: Floats, weights: Floats, weighted_y: Floats) -> Floats:
+        total = weights @ moments[0]
+        centre, square = (ratio(weights @ moment, total) for moment in moments[1:])
+        mean, product = (ratio(weighted_y @ moment, total) for moment in moments[:2])
+        spread = square - centre**2
+        sloped = (spread > (0.001 * self._range) ** 2) & (self._range > 0)
+        return mean - centre * (product - centre * mean) / np.where(sloped, spread, np.inf)
+
+
+def _fitting_points(x: Floats) -> Floats:
+    """From each, the furthest value within one step, or else the next value."""
+    step, points = STEP * (x[-1] - x[0]), [x[0]]
+    while points[-1] < x[-1]:
+        after, beyond = np.searchsorted(x, [points[-1], points[-1] + step], "right")
+        points.append(x[max(after, beyond - 1)])
+    return np.array(points)
+
+
+def _reach(x: Floats, weights: Floats, points: Floats) -> Floats:
+    """The shortest distance from each point that takes in the span's share of the weight."""
+    wanted, totals = max(int(SPAN * len(x) + 1e-7), min(2, len(x))), np.cumsum(weights)
+    ends = np.searchsorted(totals, totals - weights + wanted - 1e-6)
+    ends = ends[ends < len(x)]
+    lefts, rights = x[: len(ends)], x[ends]
+    window = np.clip(np.searchsorted((lefts + rights) / 2, points) + np.array([[-1], [0]]), 0, len(ends) - 1)
+    return np.maximum(points - lefts[window], rights[window] - points).min(axis=0)
