@@ -1,6 +1,8 @@
 """Where everything goes on a figure's page, so that no text is clipped or overlaps other text."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from aucuba_engine.export.figure_parts import Box, Frame, Words, any_overlap, jo
 from aucuba_engine.export.text import is_numeral
 from aucuba_engine.export.typeset import wrap
 from aucuba_engine.report.message import Language, say
-from aucuba_engine.report.plot import GUIDE, Axis, Bars, Label, Line, Mark, Plot, Points
+from aucuba_engine.report.plot import GUIDE, Axis, Band, Bars, Label, Line, Mark, Plot, Points, Rule
 from aucuba_engine.report.styling import legend_text
 
 CORNERS = ("upper right", "lower right", "upper left", "lower left")
@@ -18,6 +20,8 @@ MARGIN, SAMPLE, INDENT = 0.5, 2.4, 2.9
 # The data keep at least this share of the page's width and height; past that, the text shrinks.
 LEAST_FRAME = 0.35
 SMALLEST_FONT = 2.0
+# Some x values and their y values.
+Places = tuple[Any, Any]
 
 
 @dataclass(frozen=True)
@@ -181,24 +185,29 @@ def _ink(frame: Frame) -> np.ndarray:
     """Points on the page, close together, along everything that a legend shouldn't hide."""
     parts = [np.empty((2, 0))]
     for mark in frame.plot.marks:
-        if not isinstance(mark, Line | Points | Bars) or mark.series == GUIDE:
-            continue
-        x, y = mark.x, mark.y
-        if isinstance(mark, Bars):
-            parts.append(_between((x, np.full_like(y, mark.base, float)), (x, mark.base + y)))
-        elif isinstance(mark, Line):
-            parts.append(_between((x[:-1], y[:-1]), (x[1:], y[1:])))
-        else:
-            parts.append(np.array([x, y], float))
-            if mark.x_interval:
-                parts.append(_between((mark.x_interval[0], y), (mark.x_interval[1], y)))
-            if mark.y_interval:
-                parts.append(_between((x, mark.y_interval[0]), (x, mark.y_interval[1])))
+        if not isinstance(mark, Label) and mark.series != GUIDE:
+            parts += [_between(start, end) for start, end in _strokes(mark, frame.plot)]
     x, y = np.concatenate(parts, axis=1)
     return np.array([frame.x(x), frame.y(y)])
 
 
-def _between(starts: tuple[np.ndarray, np.ndarray], ends: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-    steps = int(np.clip(20_000 // max(len(starts[0]), 1), 2, 40))
+def _strokes(mark: Line | Band | Points | Bars | Rule, plot: Plot) -> Iterator[tuple[Places, Places]]:
+    """The starts and ends of straight strokes that together cover `mark`."""
+    if isinstance(mark, Rule):
+        x, y = ((mark.at,) * 2, plot.y.limits) if mark.axis == "x" else (plot.x.limits, (mark.at,) * 2)
+        yield (x[:1], y[:1]), (x[1:], y[1:])
+    elif isinstance(mark, Band):
+        yield (mark.x, mark.low), (mark.x, mark.high)
+    elif isinstance(mark, Bars):
+        yield (mark.x, np.full(len(mark.x), mark.base)), (mark.x, mark.base + mark.y)
+    elif isinstance(mark, Line):
+        yield (mark.x[:-1], mark.y[:-1]), (mark.x[1:], mark.y[1:])
+    else:
+        (left, right), (low, high) = mark.x_interval or (mark.x, mark.x), mark.y_interval or (mark.y, mark.y)
+        yield from (((left, mark.y), (right, mark.y)), ((mark.x, low), (mark.x, high)))
+
+
+def _between(starts: Places, ends: Places) -> np.ndarray:
+    steps = int(np.clip(8000 // max(len(starts[0]), 1), 2, 40))
     with np.errstate(invalid="ignore"):
         return np.linspace(np.array(starts, float), np.array(ends, float), steps, axis=-1).reshape(2, -1)

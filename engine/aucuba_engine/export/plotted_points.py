@@ -46,7 +46,8 @@ def plotted_points(plot: Plot, language: Language) -> Table | None:
 def _field(key: str, axis: Axis, language: Language) -> Field:
     """Where ticks are named, as on a log scale, a coordinate is only a place along the axis."""
     title = say(axis.title, language) or key
-    if axis.ticks and not all(_names_itself(at, say(text)) for at, text in axis.ticks):
+    true = [_names_itself(at, say(text)) for at, text in axis.ticks or () if is_numeral(say(text))]
+    if axis.ticks and not (true and all(true)):
         return Field(key, Message("{title} (position on the axis)", title=title), "significant")
     fine = axis.style in ("figure", "percent") and abs(axis.limits[1] - axis.limits[0]) > 0.05
     return Field(key, title, axis.style if fine else "significant")
