@@ -37,10 +37,10 @@ class MainWindow(QMainWindow):
         self._leaving = False
         self.progress = QProgressBar(textVisible=False)
         self.progress.setMaximumSize(180, 12)
-        self.cancel = button("", self._cancel)
+        self.cancel = button("", self._cancel, "link")
         self._progress_area = holder(row(self.progress, self.cancel))
         self.statusBar().addPermanentWidget(self._progress_area)
-        self.statusBar().setFixedHeight(self.cancel.sizeHint().height() + 4)
+        self.statusBar().setFixedHeight(self.fontMetrics().height() + 8)
         self._progress_area.hide()
         self._slow = QTimer(self, singleShot=True, interval=PROGRESS_AFTER_MS)
         self._slow.timeout.connect(self._progress_area.show)

@@ -48,8 +48,8 @@ class StartPage(QWidget):
             link = button(
                 self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 700),
                 partial(files.open, path),
+                "link",
             )
-            link.setFlat(True)
             link.setToolTip(tip(str(path)))
             content.addLayout(row(link, None))
         page = holder(content)
@@ -65,5 +65,5 @@ def _card(example: Example, files: Files) -> QPushButton:
     card.setLayout(
         column(label(example.title, "heading"), label(example.description, "faint"), None, margin=12)
     )
-    card.setMinimumHeight(7 * card.fontMetrics().height() + 8)
+    card.setMinimumHeight(7 * card.fontMetrics().height())
     return card

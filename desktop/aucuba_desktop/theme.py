@@ -19,6 +19,7 @@ class Colours(NamedTuple):
     faint: str
     line: str
     accent: str
+    link: str
     tint: str
     note: str
     caution: str
@@ -33,6 +34,7 @@ LIGHT = Colours(
     "#5A6661",
     "#CFD7D3",
     "#1B6B4F",
+    "#1B6B4F",
     "#E0F0E8",
     "#E8F0F9",
     "#FFF4D6",
@@ -46,6 +48,7 @@ DARK = Colours(
     "#A3AFA9",
     "#48524D",
     "#2B8161",
+    "#74CFA9",
     "#213C31",
     "#22323F",
     "#453A19",
@@ -90,7 +93,8 @@ def repaint(application: QApplication) -> None:
         ((role.AlternateBase,), c.stripe),
         ((role.Text, role.WindowText, role.ButtonText, role.ToolTipText), c.text),
         ((role.PlaceholderText,), c.faint),
-        ((role.Highlight, role.Accent, role.Link), c.accent),
+        ((role.Highlight, role.Accent), c.accent),
+        ((role.Link,), c.link),
         ((role.HighlightedText,), "#FFFFFF"),
     ):
         for each in roles:
@@ -115,6 +119,8 @@ def repaint(application: QApplication) -> None:
         #primary::menu-button {{ border: none; border-left: 1px solid {c.tint}; width: 24px; }}
         #primary:focus, #primary:hover {{ border-color: {c.text}; }}
         #primary:disabled {{ background: {c.line}; border-color: {c.line}; color: {c.faint}; }}
+        #link {{ border: none; color: {c.link}; padding: 1px 0; text-align: left; }}
+        #link:hover, #link:focus {{ text-decoration: underline; }}
         #card {{ background: {c.page}; border: 1px solid {c.line}; border-radius: 6px; text-align: left; }}
         #card:hover, #card:focus {{ border: 2px solid {c.accent}; }}
         QTabWidget::pane {{ border: 1px solid {c.line}; background: {c.page}; }}

@@ -66,6 +66,7 @@ class Workspace(QWidget):
         top.setStretch(0, 1)
         layout = column(top, row(self.side_area, self.tabs), margin=8)
         layout.setStretch(1, 1)
+        layout.setContentsMargins(8, 4, 8, 0)
         self.setLayout(layout)
         self._grey = QTimer(self, singleShot=True, interval=GREY_AFTER_MS)
         self._grey.timeout.connect(self._grey_out)

@@ -13,12 +13,8 @@ from aucuba_desktop.language import tr
 from aucuba_desktop.theme import DARK, Colours
 from aucuba_engine.report.plot import Band, Bars, Label, Line, Mark, Points, Rule, Series
 
-STROKES = {
-    "solid": Qt.PenStyle.SolidLine,
-    "dashed": Qt.PenStyle.DashLine,
-    "dotted": Qt.PenStyle.DotLine,
-    "dash-dotted": Qt.PenStyle.DashDotLine,
-}
+# Dashes and gaps, in line widths.
+DASHES = {"solid": None, "dashed": [4, 2.5], "dotted": [1.2, 1.8], "dash-dotted": [6, 2, 1.2, 2]}
 SYMBOLS = {"circle": ("o", 9), "dot": ("o", 5), "square": ("s", 9), "tick": ("|", 8)}
 ANCHORS = {"left": 0, "center": 0.5, "right": 1}
 
@@ -32,9 +28,11 @@ def ink(series: Series, colours: Colours, opacity: float = 1) -> QColor:
 
 
 def pen(series: Series, colours: Colours, width: float | None = None) -> QPen:
-    return pg.mkPen(
-        ink(series, colours), width=width or (1.2 if series.thin else 2), style=STROKES[series.stroke]
+    made = pg.mkPen(
+        ink(series, colours), width=width or (1.3 if series.thin else 2), dash=DASHES[series.stroke]
     )
+    made.setCapStyle(Qt.PenCapStyle.FlatCap)
+    return made
 
 
 def items_for(mark: Mark, colours: Colours) -> Iterator[Any]:

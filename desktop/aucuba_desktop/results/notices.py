@@ -42,6 +42,7 @@ class NoticeList(QWidget):
             more = button(
                 Message("Show {count:more notice|more notices}", count=hidden),
                 partial(self._lay_out, unfolded=True),
+                "link",
             )
             self._rows.addLayout(row(more, None))
         self.setVisible(bool(self.notices))

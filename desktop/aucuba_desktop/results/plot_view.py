@@ -32,13 +32,13 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
         # Or a net benefit of 0.2 is labelled 200.
         self.enableAutoSIPrefix(False)
         self.setStyle(
-            tickLength=4, tickTextOffset=5, maxTickLevel=0, maxTextLevel=0, hideOverlappingLabels=False
+            tickLength=4, tickTextOffset=5, maxTickLevel=0, maxTextLevel=0, hideOverlappingLabels=40
         )
 
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
-        rough = abs(high - low) / max(pixels / 62, 2) or 1
+        rough = abs(high - low) / max(pixels / (44 if self.orientation == "left" else 66), 3) or 1
         decade = 10 ** np.floor(np.log10(rough))
-        return [(next(step for step in (1, 2, 5, 10) if step * decade >= 0.75 * rough) * decade, 0)]
+        return [(next(step for step in (1, 2, 5, 10) if step * decade >= 0.8 * rough) * decade, 0)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.percent:
@@ -62,7 +62,7 @@ class PlotView(QWidget):
         self.canvas.setMouseEnabled(False, False)
         self.canvas.hideButtons()
         self.canvas.disableAutoRange()
-        self.canvas.getPlotItem().layout.setContentsMargins(2, 8, 14, 2)
+        self.canvas.getPlotItem().layout.setContentsMargins(2, 8, 20, 0)
         self.canvas.scene().sigMouseMoved.connect(self._hover)
         self._marker = pg.ScatterPlotItem(size=11, pen=pg.mkPen(self.colours.text, width=1.5), brush=None)
         self.legend = Legend()
@@ -93,7 +93,7 @@ class PlotView(QWidget):
         for side, axis in (("bottom", plot.x), ("left", plot.y), ("top", plot.top)):
             self._set_axis(side, axis)
         self.canvas.setTitle(html.escape(plot.title) or None, color=self.colours.text)
-        self.canvas.setRange(xRange=plot.x.limits, yRange=plot.y.limits, padding=0)
+        self.canvas.setRange(xRange=plot.x.limits, yRange=plot.y.limits, padding=0.002)
         self.legend.show_entries({} if plot.legend == "none" else plot.legend_entries, self.colours)
         self.setAccessibleName(tr(plot.caption))
         self.stage.arrange(plot.square)

@@ -1,5 +1,8 @@
 """An analysis tab: a view's sentences, plot, tables and options."""
 
+import html
+import itertools
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGraphicsOpacityEffect
@@ -23,7 +26,8 @@ from aucuba_engine.report.plot import Plot
 from aucuba_engine.report.report import Section
 from aucuba_engine.report.styling import styled
 
-FIRST_SENTENCES = 2
+# Of sentences, before "More".
+MOST_LINES = 10
 
 
 class AnalysisTab(QFrame):
@@ -54,8 +58,9 @@ class AnalysisTab(QFrame):
         self.tables = Tables()
         self.prompt = label(name="prompt")
         self.summary = label()
+        self.summary.setTextFormat(Qt.TextFormat.RichText)
         self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.more = button(Message("More"), self._show_summary)
+        self.more = button(Message("More"), self._show_summary, "link")
         self.more.setCheckable(True)
         self.notices = NoticeList(session)
         self.action_rows, self.option_rows = column(), column()
@@ -166,10 +171,18 @@ class AnalysisTab(QFrame):
 
     def _show_summary(self) -> None:
         sentences = self.section.summary if self.section else ()
-        shown = sentences if self.more.isChecked() else sentences[:FIRST_SENTENCES]
-        self.summary.setText("\n\n".join(map(language.tr, shown)))
+        texts, metrics = [language.tr(sentence) for sentence in sentences], self.fontMetrics()
+        lines = itertools.accumulate(
+            metrics.horizontalAdvance(text) // (self.words.minimumWidth() - 30) + 1 for text in texts
+        )
+        room = max(self.height() - self.options.sizeHint().height() - 360, 0) // metrics.lineSpacing()
+        fitting = max(sum(total <= min(room, MOST_LINES) for total in lines), 1)
+        shown = texts if self.more.isChecked() else texts[:fitting]
+        self.summary.setText(
+            "".join(f"<p style='margin: 0 0 6px 0'>{html.escape(text)}</p>" for text in shown)
+        )
         self.summary.setVisible(bool(shown))
-        self.more.setVisible(len(sentences) > FIRST_SENTENCES)
+        self.more.setVisible(len(texts) > fitting)
 
     def _show_actions(self, fixes: tuple[Fix, ...]) -> None:
         if fixes != self._actions:
@@ -195,7 +208,7 @@ class AnalysisTab(QFrame):
         self._share_room()
 
     def _share_room(self) -> None:
-        """Beside a plot the words take a column, and below it the table takes at most two fifths."""
+        """Beside a plot the words take a column, and below it the table takes under half."""
         plotted = bool(self.section and self.section.plots)
         width = max(300, self.width() // 4)
         self.words.setMinimumWidth(width)
@@ -203,7 +216,7 @@ class AnalysisTab(QFrame):
         if self._in_drag:
             return
         if plotted:
-            self.tables.limit_height(2 * self.height() // 5)
+            self.tables.limit_height(int(0.43 * self.height()))
         elif words := self.words.widget():
             needed = words.heightForWidth(self.width() - 40) + self.views.height() + 50
             self.tables.limit_height(self.height() - min(needed, self.height() // 2))
@@ -218,3 +231,4 @@ class AnalysisTab(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_room()
+        self._show_summary()

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QMimeData, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
 from aucuba_desktop import language
@@ -17,7 +17,7 @@ from aucuba_engine.report.table_text import TableText
 Role = Qt.ItemDataRole
 MEASURED_ROWS = 40
 WIDEST_COLUMN = 520
-PADDING = 16
+PADDING, MOST_SPARE = 14, 30
 
 
 class TableModel(QAbstractTableModel):
@@ -81,7 +81,9 @@ class TableModel(QAbstractTableModel):
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         assert self.text is not None
-        is_text = column == 0 if self.text.table.upright else self.text.field_at(0, column).style == "text"
+        field = None if self.text.table.upright else self.text.field_at(0, column)
+        # A rule reads on into its cutoff.
+        is_text = field.style == "text" and field.key != "rule" if field else column == 0
         return Qt.AlignmentFlag.AlignVCenter | (
             Qt.AlignmentFlag.AlignLeft if is_text else Qt.AlignmentFlag.AlignRight
         )
@@ -93,12 +95,13 @@ class TableView(QTableView):
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.can_copy = False
+        self._widths: list[int] = []
         self.cells = TableModel(self)
         self.setModel(self.cells)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSortIndicatorClearable(True)
 
@@ -109,17 +112,29 @@ class TableView(QTableView):
         self.setSortingEnabled(table.listing or table.key == "screening")
         rows, columns = text.shape
         measured = range(0, rows, rows // MEASURED_ROWS + 1)
+        self._widths = []
         for column in range(columns):
             lines = [*self.cells.heading(column).split("\n"), *(text.cell(row, column) for row in measured)]
             widest = max(map(self.fontMetrics().horizontalAdvance, lines))
             limit = WIDEST_COLUMN if column < columns - 1 else widest
-            self.setColumnWidth(column, min(widest, limit) + PADDING + 14 * self.isSortingEnabled())
+            self._widths.append(min(widest, limit) + PADDING + 14 * self.isSortingEnabled())
+        self._spread()
         return text
+
+    def _spread(self) -> None:
+        """Spare width goes between the columns."""
+        spare = self.width() - self.verticalScrollBar().sizeHint().width() - 4 - sum(self._widths)
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, width + min(max(spare // len(self._widths), 0), MOST_SPARE))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spread()
 
     @property
     def full_height(self) -> int:
         header, rows = self.horizontalHeader(), self.verticalHeader()
-        bar = self.horizontalScrollBar().sizeHint().height() * (header.length() > self.width() - 4)
+        bar = self.horizontalScrollBar().sizeHint().height() * (sum(self._widths) > self.width() - 4)
         return (
             header.sizeHint().height() + min(self.cells.rowCount(), 100) * rows.defaultSectionSize() + bar + 4
         )

@@ -1,12 +1,14 @@
 """The analyses on offer, and running them all."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from aucuba_engine.analyses.calibration import views as calibration
 from aucuba_engine.analyses.cutoffs import comparison, grey_zone, listing, optimal
 from aucuba_engine.analyses.data import data_report
 from aucuba_engine.analyses.decision import consequences
 from aucuba_engine.analyses.decision import curves as decision
+from aucuba_engine.analyses.models import MODELS
 from aucuba_engine.analyses.roc import (
     binned,
     cohort_table,
@@ -16,7 +18,8 @@ from aucuba_engine.analyses.roc import (
     screening,
     subgroups,
 )
-from aucuba_engine.analyses.view import Analysis, View, binary
+from aucuba_engine.analyses.survival import SURVIVAL_ROC, TIMED_CUTOFFS, TIMED_ROC
+from aucuba_engine.analyses.view import Analysis, View, binary, timed
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady, Refusal, Severity
 from aucuba_engine.report.report import Report, Results, Section
@@ -27,6 +30,7 @@ ROC = Analysis(
     Message("ROC"),
     (
         View("roc_curves", Message("ROC curves"), curves.roc_curves, binary),
+        replace(TIMED_ROC, when=timed),
         View("spread", Message("Values by outcome"), other_curves.values_by_outcome, binary),
         View("partial_auc", Message("Partial AUC"), partial.partial_areas, binary),
         View("subgroups", Message("AUC by subgroup"), subgroups.subgroups, binary),
@@ -43,6 +47,7 @@ CUTOFFS = Analysis(
     Message("Cutoffs"),
     (
         View("cutoffs", Message("Cutoffs"), optimal.optimal_cutoffs, binary),
+        replace(TIMED_CUTOFFS, when=timed),
         View("grey_zone", Message("Grey zone"), grey_zone.grey_zone, binary),
         View("mcnemar", Message("Tests compared at their cutoffs"), comparison.compare_tests, binary),
         View("all_cutoffs", Message("All cutoffs"), listing.all_cutoffs, binary),
@@ -66,7 +71,7 @@ CALIBRATION = Analysis(
         View("risk_by_outcome", Message("Predicted risk by outcome"), calibration.risk_by_outcome, binary),
     ),
 )
-ANALYSES: tuple[Analysis, ...] = (ROC, CUTOFFS, DECISION_CURVE, CALIBRATION)
+ANALYSES: tuple[Analysis, ...] = (ROC, CUTOFFS, MODELS, DECISION_CURVE, CALIBRATION, SURVIVAL_ROC)
 
 
 def run_all(study: Study, name: str = "", keys: Collection[str] = ()) -> Results:
@@ -79,21 +84,28 @@ def run_all(study: Study, name: str = "", keys: Collection[str] = ()) -> Results
     refusals: list[Refusal] = []
     for analysis in chosen:
         views = [view for view in analysis.views_for(study.plan) if home[view.key] is analysis]
-        if sections := _sections(study, views, refusals):
+        built = {view.key: _built(view, study) for view in views}
+        refusals += [outcome for outcome in built.values() if isinstance(outcome, Refusal)]
+        # What is not ready goes unsaid, unless it is the heart of an analysis that was singled out.
+        expected = analysis.views_for(study.plan)[0].key if len(chosen) < len(ANALYSES) else None
+        sections = {
+            key: _explained(outcome) if isinstance(outcome, Refusal) else outcome
+            for key, outcome in built.items()
+            if key == expected or not isinstance(outcome, NotReady)
+        }
+        if sections:
             reports.append(Report(analysis.key, analysis.title, sections))
-    if not any(report.tables for report in reports):
+    if not any(report.tables for report in reports) and refusals:
         raise refusals[0]
     return Results(name, study.plan, data, tuple(reports))
 
 
-def _sections(study: Study, views: list[View], refusals: list[Refusal]) -> dict[str, Section]:
-    sections = {}
-    for view in views:
-        try:
-            sections[view.key] = view.build(study)
-        except Refusal as refusal:
-            refusals.append(refusal)
-            if not isinstance(refusal, NotReady):
-                notice = Notice("not_analysed", refusal.message, Severity.WARNING, refusal.fixes)
-                sections[view.key] = Section(notices=(notice,))
-    return sections
+def _built(view: View, study: Study) -> Section | Refusal:
+    try:
+        return view.build(study)
+    except Refusal as refusal:
+        return refusal
+
+
+def _explained(refusal: Refusal) -> Section:
+    return Section(notices=(Notice("not_analysed", refusal.message, Severity.WARNING, refusal.fixes),))
