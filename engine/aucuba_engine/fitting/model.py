@@ -81,8 +81,7 @@ class Model:
         if self.plan.timed and horizon is None:
             raise NotReady(Message("Pick a horizon: the time by which the event is predicted."))
         rival = self.fits.rival and self.predict(columns, self.fits.rival)[None]
-        steps = max(MOST_CELLS // len(self.cohort), FEWEST_STEPS)
-        return self._risk(self.fits, self.predict(columns)[None], rival, horizon, steps)[0]
+        return self._risk(self.fits, self.predict(columns)[None], rival, horizon)[0]
 
     def refit(self, weights: Floats, pulse: Pulse = lambda: None) -> Fits:
         """The whole fit, selection included, under weights shaped (batch, development rows).
@@ -107,15 +106,20 @@ class Model:
         With no horizon, a Cox model gives its linear predictors.
         """
         rival = fits.rival and fits.rival.coefficients @ self._rows
-        found = self._risk(fits, fits.coefficients @ self._rows, rival, horizon, FEWEST_STEPS)
+        found = self._risk(fits, fits.coefficients @ self._rows, rival, horizon)
         if self._fitted.all():
             return found
         risks = np.full((len(found), len(self._fitted)), np.nan)
         risks[:, self._fitted] = found
         return risks
 
-    def baseline_hazard(self, horizon: float) -> float:
-        return float(self._hazard(self.fits, self.regression, np.array([horizon]))[0, 0])
+    def hazard_steps(self, fits: Fits, horizon: float) -> Floats:
+        """The baseline hazard up to `horizon`, shaped (causes, batch, steps). One cause needs only one step."""
+        if fits.rival is None or self._rival is None:
+            return self._hazard(fits, self.regression, np.array([horizon]))[None]
+        most = max(MOST_CELLS // len(self.cohort), FEWEST_STEPS) if fits is self.fits else FEWEST_STEPS
+        ends, causes = self._step_ends(horizon, most), ((fits, self.regression), (fits.rival, self._rival))
+        return np.diff([self._hazard(*cause, ends) for cause in causes], prepend=0)
 
     def likelihood_ratio(self, other: "Model") -> ChiSquare | None:
         """Larger against smaller, on the development rows that both have. None unless they are nested."""
@@ -217,19 +221,15 @@ class Model:
             beta[:, 0] += special.logit(self.plan.prevalence) - special.logit(share)
         return Fits(beta)
 
-    def _risk(
-        self, fits: Fits, own: Floats, rival: Floats | None, horizon: float | None, steps: int
-    ) -> Floats:
+    def _risk(self, fits: Fits, own: Floats, rival: Floats | None, horizon: float | None) -> Floats:
         if not self.plan.timed:
             return 1 / (1 + np.exp(np.minimum(-own, 700)))
         if horizon is None:
             return own
-        if fits.rival is None or rival is None or self._rival is None:
-            return -np.expm1(-relative_hazard(own) * self._hazard(fits, self.regression, np.array([horizon])))
-        ends = self._step_ends(horizon, steps)
-        causes = (fits, self.regression), (fits.rival, self._rival)
-        own_steps, rival_steps = (np.diff(self._hazard(*cause, ends), prepend=0) for cause in causes)
-        return cumulative_incidence(relative_hazard(own), relative_hazard(rival), own_steps, rival_steps)
+        steps = self.hazard_steps(fits, horizon)
+        if rival is None:
+            return -np.expm1(-relative_hazard(own) * steps[0])
+        return cumulative_incidence(relative_hazard(own), relative_hazard(rival), *steps)
 
     def _step_ends(self, horizon: float, most: int) -> Floats:
         """Times between which only one kind of event happens, thinned to `most`, and the horizon."""

@@ -67,8 +67,8 @@ def _of_terms(model: "Model") -> Iterator[Notice]:
     rarer, count = events if model.plan.timed else min(events, rows - events), int(model.candidates[1:].sum())
     if rarer < EVENTS_PER_COEFFICIENT * count:
         text = Message(
-            "{name} weighs {count:coefficient|coefficients} on only {rarer:patient|patients} with the outcome that "
-            "limits it; 10 for each is the usual least. Its apparent figures and p values will flatter it.",
+            "{name} has {count:coefficient|coefficients} but only {rarer} events (or non-events, if fewer). With "
+            "under 10 for each, its apparent figures and p values will flatter it.",
             name=name,
             count=count,
             rarer=rarer,

@@ -1,0 +1,286 @@
+"""What a model adds to another predictor: the likelihood-ratio test, the AUC, NRI and IDI."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.analyses import fields as f
+from aucuba_engine.analyses.models.common import (
+    horizons_for,
+    methods_of,
+    models,
+    outcome_weights,
+    refuse_if_empty,
+    time_of,
+)
+from aucuba_engine.analyses.optimism import MODEL_APPARENT
+from aucuba_engine.analyses.pairing import NESTED, nested_test
+from aucuba_engine.analyses.panels import forest
+from aucuba_engine.analyses.survival.horizons import follow_up
+from aucuba_engine.report.message import Message, Text
+from aucuba_engine.report.notice import Fix, Notice, NotReady
+from aucuba_engine.report.numbers import format_number
+from aucuba_engine.report.report import Method, Section
+from aucuba_engine.report.table import Field, Row, Shown, Table, dashed
+from aucuba_engine.stats import reclassification
+from aucuba_engine.stats.arrays import Floats
+from aucuba_engine.stats.contrasts import compare, compare_by_influence
+from aucuba_engine.stats.curve import Ranking
+from aucuba_engine.stats.intervals import Estimate, percentile
+from aucuba_engine.stats.timed_curve import ipcw_influence
+from aucuba_engine.study.parts import Horizon
+from aucuba_engine.study.slice import Slice
+from aucuba_engine.study.study import Study
+
+NRI = Field(
+    "nri",
+    Message("NRI"),
+    help=Message(
+        "Net reclassification improvement: the net share of events moved up in risk, plus the net share of "
+        "non-events moved down."
+    ),
+)
+IDI = Field(
+    "idi",
+    Message("IDI"),
+    help=Message(
+        "Integrated discrimination improvement: the growth of the gap in mean risk between the outcomes."
+    ),
+)
+GAINS = (
+    NRI,
+    replace(NRI, key="nri_events", title=Message("NRI, events")),
+    replace(NRI, key="nri_non_events", title=Message("NRI, non-events")),
+    IDI,
+)
+FIELDS = (
+    *f.PAIR,
+    f.N,
+    *f.LIKELIHOOD_RATIO,
+    replace(f.DIFFERENCE, title=Message("Difference in AUC")),
+    *GAINS[:3],
+    Field("nri_p", Message("NRI p"), "p", f.P.help),
+    IDI,
+    Field("idi_p", Message("IDI p"), "p", f.P.help),
+)
+DIRECTION = Message("Figures above zero favour the first of each pair.")
+REFITTED = Message(
+    "On the patients that a model was fitted to, NRI and IDI have no valid p, and their bootstrap intervals "
+    "are no test."
+)
+OUTCOMES = (Shown("event", Message("With the event")), Shown("non_event", Message("Without the event")))
+
+
+def added_value(study: Study) -> Section:
+    models(study)
+    pairs = [
+        pair
+        for pair in study.pairs()
+        if pair[0].part.subgroup is None and any(p.predictor.is_model for p in pair)
+    ]
+    if not pairs:
+        raise NotReady(Message("Tick a marker, or make a second model, to compare the model with."))
+    categories, notices = np.unique(study.plan.analyses.models.risk_categories), list[Notice]()
+    cases = [(*pair, horizon) for pair in pairs for horizon in horizons_for(study, pair[0], notices)]
+    refuse_if_empty(cases, notices)
+    rows = [_row(study, *case, categories) for case in cases]
+    apparent = any(first.is_apparent or second.is_apparent for first, second in pairs)
+    notes = [DIRECTION, *[MODEL_APPARENT, REFITTED] * apparent]
+    tables = [Table.of("added_value", Message("Added value"), FIELDS, rows, notes, upright=len(rows) <= 6)]
+    if len(categories):
+        tables.append(_reclassified(study, cases, categories))
+    lines = [
+        (_name(*case), case[0].series(), Estimate(*(_figure(row[key]) for key in NRI.keys)))
+        for case, row in zip(cases, rows, strict=True)
+    ]
+    involved = list(dict.fromkeys(piece.predictor for pair in pairs for piece in pair))
+    return Section(
+        tuple(_sentences(study, cases, rows))[:4],
+        (forest("added_value", Message("Added value"), NRI.title, lines, 0.0),),
+        tuple(tables),
+        (*notices, *(notice for p in involved if not p.is_model for notice in p.risk_notices)),
+        (*methods_of(involved), *_methods(study, categories, any("lr_p" in row for row in rows))),
+        tuple(_reordering(study)),
+    )
+
+
+def _row(
+    study: Study, first: Slice, second: Slice, horizon: Horizon | None, categories: Floats
+) -> dict[str, Any]:
+    row = {
+        **first.labels,
+        "other": second.predictor.name,
+        "horizon": horizon and horizon.cell,
+        "n": len(first),
+    }
+    difference = study.keep(
+        (first, second, horizon, "auc_gain"), lambda: _auc_gain(study, first, second, horizon)
+    )
+    if test := study.keep((first, second, "nested"), lambda: nested_test(first, second)):
+        row |= dashed({"difference": Estimate(difference.value)}, NESTED)
+        row |= {"lr_chi2": test.chi2, "lr_df": test.df, "lr_p": test.p}
+    else:
+        row["difference"] = difference
+    one, two = (piece.risk(time_of(horizon)) for piece in (first, second))
+    parts = reclassification.moves(one, two, categories), one - two, *outcome_weights(study, first, horizon)
+    gains, keys = reclassification.gains(*parts), [field.key for field in GAINS]
+    if first.risk_is_apparent or second.risk_is_apparent:
+        key = (first, second, horizon, *categories, "gains")
+        resampled = study.resampled(key, lambda: _resampled(study, first, second, horizon, categories))
+        estimates = map(Estimate, gains) if resampled is None else map(percentile, gains, resampled.T)
+        reason = study.not_resampled if resampled is None else NRI.undefined
+        return row | dashed(dict(zip(keys, estimates, strict=True)), reason)
+    errors = reclassification.standard_errors(
+        *parts, lambda own: follow_up(study, first).through_weights(horizon.time, own) if horizon else 0
+    )
+    tests = dict(zip(keys, map(compare, gains, errors), strict=True))
+    cells = {key: test.difference for key, test in tests.items()} | {
+        "nri_p": tests["nri"].p,
+        "idi_p": tests["idi"].p,
+    }
+    return row | dashed(cells, NRI.undefined)
+
+
+def _auc_gain(study: Study, first: Slice, second: Slice, horizon: Horizon | None) -> Estimate:
+    def judged(piece: Slice) -> tuple[float, Floats]:
+        if not horizon:
+            return piece.curve.auc, piece.influence
+        ranking = Ranking(piece.predictor.score_at(horizon.time)[piece.rows])
+        weights = outcome_weights(study, piece, horizon)
+        curve = ranking.curve(*weights)
+        return curve.auc, ipcw_influence(follow_up(study, piece), horizon.time, ranking, curve, *weights)
+
+    (one, one_error), (two, two_error) = judged(first), judged(second)
+    return compare_by_influence(one - two, one_error, two_error).difference
+
+
+def _resampled(
+    study: Study, first: Slice, second: Slice, horizon: Horizon | None, categories: Floats
+) -> Floats:
+    def batches(piece: Slice) -> Iterator[tuple[Floats, Floats]]:
+        """Only resamples with both outcomes in the shared rows. No fit fails there, so the two stay in step."""
+        for weights, risks in study.bootstrap(piece, refit=piece.risk_is_apparent, horizon=time_of(horizon)):
+            events = weights @ piece.event
+            if (kept := (events > 0) & (study.plan.timed | (events < weights.sum(axis=1)))).any():
+                yield weights[kept], piece.risk(time_of(horizon)) if risks is None else risks[kept]
+
+    return np.concatenate(
+        [
+            reclassification.gains(
+                reclassification.moves(one, two, categories),
+                one - two,
+                *outcome_weights(study, first, horizon, weights),
+            )
+            for (weights, one), (_, two) in zip(batches(first), batches(second), strict=True)
+        ]
+    )
+
+
+def _reclassified(
+    study: Study, cases: list[tuple[Slice, Slice, Horizon | None]], categories: Floats
+) -> Table:
+    edges = [f"{format_number(round(100 * edge, 10), 'exact')}%" for edge in categories]
+    names = [f"<{edges[0]}", *(f"{low}–<{high}" for low, high in itertools.pairwise(edges)), f"≥{edges[-1]}"]
+    keys, rows = [f"category_{index + 1}" for index in range(len(names))], list[Row]()
+    for first, second, horizon in cases:
+        who = {**first.labels, "other": second.predictor.name, "horizon": horizon and horizon.cell}
+        one, two = (piece.risk(time_of(horizon)) for piece in (first, second))
+        for outcome, weights in zip(OUTCOMES, outcome_weights(study, first, horizon), strict=True):
+            for name, counts in zip(
+                names, reclassification.cross_table(one, two, categories, weights), strict=True
+            ):
+                rows.append(
+                    {**who, "outcome": outcome, "group": name, **dict(zip(keys, counts, strict=True))}
+                )
+    fields = (
+        *f.PAIR,
+        Field("outcome", Message("Outcome"), "text"),
+        replace(f.GROUP, title=Message("Risk by the second")),
+        *(Field(key, name, "count") for key, name in zip(keys, names, strict=True)),
+    )
+    notes = [
+        Message("Columns are the risk by the first of each pair."),
+        *[Message("Counts are weighted to allow for censoring.")] * study.plan.timed,
+    ]
+    return Table.of("reclassification", Message("Reclassification"), fields, rows, notes)
+
+
+def _figure(cell: object) -> float:
+    return cell if isinstance(cell, float) else np.nan
+
+
+def _name(first: Slice, second: Slice, horizon: Horizon | None) -> Text:
+    name = Message("{first} against {second}", first=first.predictor.name, second=second.name)
+    return Message("{name} ({details})", name=name, details=horizon.text) if horizon else name
+
+
+def _sentences(
+    study: Study, cases: list[tuple[Slice, Slice, Horizon | None]], rows: list[dict[str, Any]]
+) -> Iterator[Message]:
+    tested = {
+        case[:2]: row["lr_p"] for case, row in zip(cases, rows, strict=True) if row.get("lr_p", np.nan) >= 0
+    }
+    for pair, p in tested.items():
+        small, large = (
+            piece.predictor.name for piece in sorted(pair, key=lambda p: p.predictor.model.used.sum())
+        )
+        if p < 0.05:
+            yield Message(
+                "{large} adds information to {small} (likelihood-ratio p {p:p}).",
+                large=large,
+                small=small,
+                p=p,
+            )
+        else:
+            yield Message(
+                "There is no evidence that {large} adds information to {small} (likelihood-ratio p {p:p}).",
+                large=large,
+                small=small,
+                p=p,
+            )
+    for case, row in zip(cases, rows, strict=True):
+        if case[0].part is study.headline_part:
+            nri, idi = (Estimate(*(_figure(row[key]) for key in field.keys)) for field in (NRI, IDI))
+            values = {"name": _name(*case), "nri": nri, "idi": idi}
+            if case[0].part.validates:
+                yield Message("For {name}, the NRI is {nri:figure} and the IDI {idi:figure}.", **values)
+            elif case[:2] not in tested:
+                yield Message(
+                    "For {name}, the apparent NRI is {nri:figure} and the IDI {idi:figure}.", **values
+                )
+
+
+def _reordering(study: Study) -> Iterator[Fix]:
+    choices = study.plan.predictors
+    largest = max(choices, key=lambda choice: len(choice.terms))
+    if largest is not choices[0]:
+        order = (largest, *(choice for choice in choices if choice is not largest))
+        yield Fix(Message("Put {name} first", name=largest.label), ("predictors",), order)
+
+
+def _methods(study: Study, categories: Floats, nested: bool) -> Iterator[Method]:
+    if nested:
+        yield Method(Message("Nested models were compared by the likelihood-ratio test."))
+    yield Method(
+        Message(
+            "Added value is given as the IDI, and the NRI across risks of {cuts:percent}.",
+            cuts=categories.tolist(),
+        )
+        if len(categories)
+        else Message("Added value is given as the IDI and the category-free NRI."),
+        ("pencina2008", "pencina2011"),
+    )
+    if study.plan.timed:
+        yield Method(
+            Message("NRI and IDI at a horizon are weighted by the inverse probability of censoring.")
+        )
+    if study.resamples:
+        yield Method(
+            Message(
+                "On development rows, their intervals are bootstrap percentiles, with the models refitted."
+            )
+        )
+        yield from study.resampling_method

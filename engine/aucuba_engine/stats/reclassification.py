@@ -1,0 +1,49 @@
+"""NRI and IDI (Pencina and others, Stat Med 2008 and 2011), from each row's weight as a case and a control."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from aucuba_engine.stats.arrays import Floats, ratio
+from aucuba_engine.stats.bins import group_of
+
+# Risks closer than this differ by rounding alone.
+SAME_RISK = 1e-12
+
+
+def moves(first: Floats, second: Floats, categories: Floats) -> Floats:
+    """1 where the first risk is in a higher category, and -1 a lower. With none, any difference counts."""
+    if len(categories):
+        return np.sign(group_of(first, categories) - group_of(second, categories)).astype(float)
+    return np.sign(first - second) * (np.abs(first - second) > SAME_RISK)
+
+
+def gains(move: Floats, change: Floats, case: Floats, control: Floats) -> Floats:
+    """NRI, its parts among cases and among controls, and IDI, along the last axis."""
+    up, down = _mean(move, case), -_mean(move, control)
+    return np.stack([up + down, up, down, _mean(change, case) - _mean(change, control)], axis=-1)
+
+
+def standard_errors(
+    move: Floats, change: Floats, case: Floats, control: Floats, through_weights: Callable[[Floats], Any]
+) -> Floats:
+    """Of `gains`, for risks that were not fitted to these rows. Censoring adds error `through_weights`."""
+
+    def influence(values: Floats, weights: Floats) -> Floats:
+        own = weights * (values - _mean(values, weights)) / weights.sum()
+        return own + through_weights(own)
+
+    up, down = influence(move, case), -influence(move, control)
+    return np.linalg.norm([up + down, up, down, influence(change, case) - influence(change, control)], axis=1)
+
+
+def cross_table(first: Floats, second: Floats, categories: Floats, weights: Floats) -> Floats:
+    """A row for each of the second's categories, and a column for each of the first's."""
+    size = len(categories) + 1
+    cells = group_of(second, categories) * size + group_of(first, categories)
+    return np.bincount(cells, weights, size**2).astype(float).reshape(size, size)
+
+
+def _mean(values: Floats, weights: Floats) -> Any:
+    return ratio(np.vecdot(values, weights), weights.sum(axis=-1))
