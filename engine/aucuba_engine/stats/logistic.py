@@ -51,7 +51,7 @@ class Logistic(Likelihood):
         information = self._squares(columns, variance)
         if firth is not None:
             leverage = variance * np.sum(newton.inverse(information, firth) @ columns * columns, axis=1)
-            residual += leverage * (wrong - 0.5)
+            residual = residual + leverage * (wrong - 0.5)
             value = value + newton.half_log_determinant(information, firth)
         parts = value, -newton.totals(residual, columns), information
         return Derivatives(*(np.broadcast_to(part, (len(fits), *part.shape[1:])) for part in parts))

@@ -43,6 +43,7 @@ class Likelihood(ABC):
 
     def __init__(self, columns: Floats) -> None:
         self.columns = columns
+        self._piece_cells = BATCH_CELLS // 4
         self.largest = np.maximum(columns.max(axis=-1, initial=0), -columns.min(axis=-1, initial=0))
 
     @abstractmethod
@@ -67,7 +68,7 @@ class Likelihood(ABC):
         return Derivatives(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _pieces(self, fits: Ints) -> list[Ints]:
-        size = max(BATCH_CELLS // max(self.columns.shape[-1], 1), 1)
+        size = max(self._piece_cells // max(self.columns.shape[-1], 1), 1)
         return np.split(fits, range(size, len(fits), size))
 
     def _own(self, fits: Ints) -> Floats:

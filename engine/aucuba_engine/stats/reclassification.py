@@ -12,11 +12,15 @@ from aucuba_engine.stats.bins import group_of
 SAME_RISK = 1e-12
 
 
-def moves(first: Floats, second: Floats, categories: Floats) -> Floats:
-    """1 where the first risk is in a higher category, and -1 a lower. With none, any difference counts."""
-    if len(categories):
-        return np.sign(group_of(first, categories) - group_of(second, categories)).astype(float)
-    return np.sign(first - second) * (np.abs(first - second) > SAME_RISK)
+def changes(first: Floats, second: Floats, categories: Floats) -> tuple[Floats, Floats]:
+    """Each row's move (1 where the first risk is in a higher category, -1 a lower), and the gap in risk.
+
+    With no categories, any difference is a move.
+    """
+    gap = first - second
+    gap[np.abs(gap) < SAME_RISK] = 0
+    steps = group_of(first, categories) - group_of(second, categories) if len(categories) else gap
+    return np.sign(steps).astype(float), gap
 
 
 def gains(move: Floats, change: Floats, case: Floats, control: Floats) -> Floats:

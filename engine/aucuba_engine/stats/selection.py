@@ -122,12 +122,12 @@ def lasso(
             pulse()
             limits = np.outer(prices, penalties[moving // each, index] * size[moving])
             step = _descent(
-                beta[moving], score[moving], information[moving], groups, limits, 1e-8 if exact else 3e-3
+                beta[moving], score[moving], information[moving], groups, limits, 1e-5 if exact else 3e-3
             )
             longest = np.abs(step).max(axis=1)
             beta[moving] += step / np.maximum(2 * longest, 1)[:, None]
             value[moving], score[moving], information[moving] = likelihood.at(beta, trained, moving)
-            if not len(moving := moving[longest > (1e-5 if exact else 0.2)]):
+            if not len(moving := moving[longest > (3e-3 if exact else 0.2)]):
                 break
         folds = going.reshape(-1, each)[:, 1:]
         live, flat = folds[:, 0] // each, folds.ravel()

@@ -12,15 +12,15 @@ from aucuba_engine.analyses.models.common import (
     horizons_for,
     methods_of,
     models,
-    outcome_weights,
     refuse_if_empty,
-    time_of,
 )
 from aucuba_engine.analyses.optimism import MODEL_APPARENT
 from aucuba_engine.analyses.pairing import NESTED, nested_test
 from aucuba_engine.analyses.panels import forest
+from aucuba_engine.analyses.risks import Forecast, outcome_weights
 from aucuba_engine.analyses.survival.horizons import follow_up
-from aucuba_engine.report.message import Message, Text
+from aucuba_engine.analyses.survival.judged import Judged
+from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice, NotReady
 from aucuba_engine.report.numbers import format_number
 from aucuba_engine.report.report import Method, Section
@@ -28,11 +28,7 @@ from aucuba_engine.report.table import Field, Row, Shown, Table, dashed
 from aucuba_engine.stats import reclassification
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.contrasts import compare, compare_by_influence
-from aucuba_engine.stats.curve import Ranking
 from aucuba_engine.stats.intervals import Estimate, percentile
-from aucuba_engine.stats.timed_curve import ipcw_influence
-from aucuba_engine.study.parts import Horizon
-from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
 NRI = Field(
@@ -66,12 +62,16 @@ FIELDS = (
     IDI,
     Field("idi_p", Message("IDI p"), "p", f.P.help),
 )
+NO_PAIR = Message("Tick a marker, or make a second model, to compare the model with.")
 DIRECTION = Message("Figures above zero favour the first of each pair.")
 REFITTED = Message(
     "On the patients that a model was fitted to, NRI and IDI have no valid p, and their bootstrap intervals "
     "are no test."
 )
 OUTCOMES = (Shown("event", Message("With the event")), Shown("non_event", Message("Without the event")))
+
+
+Pair = tuple[Forecast, Forecast]
 
 
 def added_value(study: Study) -> Section:
@@ -81,11 +81,17 @@ def added_value(study: Study) -> Section:
         for pair in study.pairs()
         if pair[0].part.subgroup is None and any(p.predictor.is_model for p in pair)
     ]
-    if not pairs:
-        raise NotReady(Message("Tick a marker, or make a second model, to compare the model with."))
     categories, notices = np.unique(study.plan.analyses.models.risk_categories), list[Notice]()
-    cases = [(*pair, horizon) for pair in pairs for horizon in horizons_for(study, pair[0], notices)]
+    cases = [
+        (Forecast(first, horizon), Forecast(second, horizon))
+        for first, second in pairs
+        for horizon in horizons_for(study, first, notices)
+        if {first.predictor.choice.horizon, second.predictor.choice.horizon}
+        <= {None, horizon and horizon.typed}
+    ]
     refuse_if_empty(cases, notices)
+    if not cases:
+        raise NotReady(NO_PAIR)
     rows = [_row(study, *case, categories) for case in cases]
     apparent = any(first.is_apparent or second.is_apparent for first, second in pairs)
     notes = [DIRECTION, *[MODEL_APPARENT, REFITTED] * apparent]
@@ -93,7 +99,7 @@ def added_value(study: Study) -> Section:
     if len(categories):
         tables.append(_reclassified(study, cases, categories))
     lines = [
-        (_name(*case), case[0].series(), Estimate(*(_figure(row[key]) for key in NRI.keys)))
+        (_name(*case), case[0].piece.series(), _estimate(row, NRI))
         for case, row in zip(cases, rows, strict=True)
     ]
     involved = list(dict.fromkeys(piece.predictor for pair in pairs for piece in pair))
@@ -107,94 +113,80 @@ def added_value(study: Study) -> Section:
     )
 
 
-def _row(
-    study: Study, first: Slice, second: Slice, horizon: Horizon | None, categories: Floats
-) -> dict[str, Any]:
-    row = {
-        **first.labels,
-        "other": second.predictor.name,
-        "horizon": horizon and horizon.cell,
-        "n": len(first),
-    }
-    difference = study.keep(
-        (first, second, horizon, "auc_gain"), lambda: _auc_gain(study, first, second, horizon)
-    )
-    if test := study.keep((first, second, "nested"), lambda: nested_test(first, second)):
-        row |= dashed({"difference": Estimate(difference.value)}, NESTED)
+def _labels(first: Forecast, second: Forecast) -> dict[str, Any]:
+    return {**first.labels, "other": second.piece.predictor.name}
+
+
+def _row(study: Study, first: Forecast, second: Forecast, categories: Floats) -> dict[str, Any]:
+    row = {**_labels(first, second), "n": len(first.piece)}
+    row["difference"] = study.keep((first, second, "auc_gain"), lambda: _auc_gain(study, first, second))
+    if test := study.keep(
+        (first.piece, second.piece, "nested"), lambda: nested_test(first.piece, second.piece)
+    ):
+        row |= dashed({"difference": Estimate(row.pop("difference").value)}, NESTED)
         row |= {"lr_chi2": test.chi2, "lr_df": test.df, "lr_p": test.p}
-    else:
-        row["difference"] = difference
-    one, two = (piece.risk(time_of(horizon)) for piece in (first, second))
-    parts = reclassification.moves(one, two, categories), one - two, *outcome_weights(study, first, horizon)
+    parts = *reclassification.changes(first.risk, second.risk, categories), *outcome_weights(study, first)
     gains, keys = reclassification.gains(*parts), [field.key for field in GAINS]
-    if first.risk_is_apparent or second.risk_is_apparent:
-        key = (first, second, horizon, *categories, "gains")
-        resampled = study.resampled(key, lambda: _resampled(study, first, second, horizon, categories))
+    if first.piece.risk_is_apparent or second.piece.risk_is_apparent:
+        key = (first, second, *categories, "gains")
+        resampled = study.resampled(key, lambda: _resampled(study, first, second, categories))
         estimates = map(Estimate, gains) if resampled is None else map(percentile, gains, resampled.T)
         reason = study.not_resampled if resampled is None else NRI.undefined
         return row | dashed(dict(zip(keys, estimates, strict=True)), reason)
     errors = reclassification.standard_errors(
-        *parts, lambda own: follow_up(study, first).through_weights(horizon.time, own) if horizon else 0
+        *parts,
+        lambda own: follow_up(study, first.piece).through_weights(first.time, own) if first.time else 0,
     )
     tests = dict(zip(keys, map(compare, gains, errors), strict=True))
-    cells = {key: test.difference for key, test in tests.items()} | {
-        "nri_p": tests["nri"].p,
-        "idi_p": tests["idi"].p,
-    }
-    return row | dashed(cells, NRI.undefined)
+    cells = {key: test.difference for key, test in tests.items()}
+    return row | dashed(cells | {"nri_p": tests["nri"].p, "idi_p": tests["idi"].p}, NRI.undefined)
 
 
-def _auc_gain(study: Study, first: Slice, second: Slice, horizon: Horizon | None) -> Estimate:
-    def judged(piece: Slice) -> tuple[float, Floats]:
-        if not horizon:
-            return piece.curve.auc, piece.influence
-        ranking = Ranking(piece.predictor.score_at(horizon.time)[piece.rows])
-        weights = outcome_weights(study, piece, horizon)
-        curve = ranking.curve(*weights)
-        return curve.auc, ipcw_influence(follow_up(study, piece), horizon.time, ranking, curve, *weights)
-
-    (one, one_error), (two, two_error) = judged(first), judged(second)
-    return compare_by_influence(one - two, one_error, two_error).difference
+def _auc_gain(study: Study, first: Forecast, second: Forecast) -> Estimate:
+    one, two = (
+        Judged(at.piece, at.horizon, follow_up(study, at.piece), outcome_weights(study, at), "ipcw", 0, None)
+        if at.horizon
+        else at.piece
+        for at in (first, second)
+    )
+    return compare_by_influence(one.curve.auc - two.curve.auc, one.influence, two.influence).difference
 
 
-def _resampled(
-    study: Study, first: Slice, second: Slice, horizon: Horizon | None, categories: Floats
-) -> Floats:
-    def batches(piece: Slice) -> Iterator[tuple[Floats, Floats]]:
+def _resampled(study: Study, first: Forecast, second: Forecast, categories: Floats) -> Floats:
+    def batches(at: Forecast) -> Iterator[tuple[Floats, Floats]]:
         """Only resamples with both outcomes in the shared rows. No fit fails there, so the two stay in step."""
-        for weights, risks in study.bootstrap(piece, refit=piece.risk_is_apparent, horizon=time_of(horizon)):
-            events = weights @ piece.event
+        for weights, risks in study.bootstrap(at.piece, refit=at.piece.risk_is_apparent, horizon=at.time):
+            events = weights @ at.piece.event
             if (kept := (events > 0) & (study.plan.timed | (events < weights.sum(axis=1)))).any():
-                yield weights[kept], piece.risk(time_of(horizon)) if risks is None else risks[kept]
+                yield weights[kept], at.risk if risks is None else risks[kept]
 
     return np.concatenate(
         [
             reclassification.gains(
-                reclassification.moves(one, two, categories),
-                one - two,
-                *outcome_weights(study, first, horizon, weights),
+                *reclassification.changes(one, two, categories), *outcome_weights(study, first, weights)
             )
             for (weights, one), (_, two) in zip(batches(first), batches(second), strict=True)
         ]
     )
 
 
-def _reclassified(
-    study: Study, cases: list[tuple[Slice, Slice, Horizon | None]], categories: Floats
-) -> Table:
+def _reclassified(study: Study, cases: list[Pair], categories: Floats) -> Table:
     edges = [f"{format_number(round(100 * edge, 10), 'exact')}%" for edge in categories]
     names = [f"<{edges[0]}", *(f"{low}–<{high}" for low, high in itertools.pairwise(edges)), f"≥{edges[-1]}"]
     keys, rows = [f"category_{index + 1}" for index in range(len(names))], list[Row]()
-    for first, second, horizon in cases:
-        who = {**first.labels, "other": second.predictor.name, "horizon": horizon and horizon.cell}
-        one, two = (piece.risk(time_of(horizon)) for piece in (first, second))
-        for outcome, weights in zip(OUTCOMES, outcome_weights(study, first, horizon), strict=True):
-            for name, counts in zip(
-                names, reclassification.cross_table(one, two, categories, weights), strict=True
-            ):
-                rows.append(
-                    {**who, "outcome": outcome, "group": name, **dict(zip(keys, counts, strict=True))}
-                )
+    for first, second in cases:
+        for outcome, weights in zip(OUTCOMES, outcome_weights(study, first), strict=True):
+            counted = np.sign(weights) if study.prevalence else weights
+            table = reclassification.cross_table(first.risk, second.risk, categories, counted)
+            rows += [
+                {
+                    **_labels(first, second),
+                    "outcome": outcome,
+                    "group": name,
+                    **dict(zip(keys, counts, strict=True)),
+                }
+                for name, counts in zip(names, table, strict=True)
+            ]
     fields = (
         *f.PAIR,
         Field("outcome", Message("Outcome"), "text"),
@@ -208,20 +200,19 @@ def _reclassified(
     return Table.of("reclassification", Message("Reclassification"), fields, rows, notes)
 
 
-def _figure(cell: object) -> float:
-    return cell if isinstance(cell, float) else np.nan
+def _estimate(row: Row, field: Field) -> Estimate:
+    return Estimate(*(row[key] if isinstance(row[key], float) else np.nan for key in field.keys))
 
 
-def _name(first: Slice, second: Slice, horizon: Horizon | None) -> Text:
-    name = Message("{first} against {second}", first=first.predictor.name, second=second.name)
-    return Message("{name} ({details})", name=name, details=horizon.text) if horizon else name
+def _name(first: Forecast, second: Forecast) -> Message:
+    return Message("{first} against {second}", first=first.piece.predictor.name, second=second.name)
 
 
-def _sentences(
-    study: Study, cases: list[tuple[Slice, Slice, Horizon | None]], rows: list[dict[str, Any]]
-) -> Iterator[Message]:
+def _sentences(study: Study, cases: list[Pair], rows: list[dict[str, Any]]) -> Iterator[Message]:
     tested = {
-        case[:2]: row["lr_p"] for case, row in zip(cases, rows, strict=True) if row.get("lr_p", np.nan) >= 0
+        (first.piece, second.piece): row["lr_p"]
+        for (first, second), row in zip(cases, rows, strict=True)
+        if row.get("lr_p", np.nan) >= 0
     }
     for pair, p in tested.items():
         small, large = (
@@ -241,16 +232,12 @@ def _sentences(
                 small=small,
                 p=p,
             )
-    for case, row in zip(cases, rows, strict=True):
-        if case[0].part is study.headline_part:
-            nri, idi = (Estimate(*(_figure(row[key]) for key in field.keys)) for field in (NRI, IDI))
-            values = {"name": _name(*case), "nri": nri, "idi": idi}
-            if case[0].part.validates:
-                yield Message("For {name}, the NRI is {nri:figure} and the IDI {idi:figure}.", **values)
-            elif case[:2] not in tested:
-                yield Message(
-                    "For {name}, the apparent NRI is {nri:figure} and the IDI {idi:figure}.", **values
-                )
+    for (first, second), row in zip(cases, rows, strict=True):
+        values = {"name": _name(first, second), "nri": _estimate(row, NRI), "idi": _estimate(row, IDI)}
+        if first.piece.part.validates:
+            yield Message("For {name}, the NRI is {nri:figure} and the IDI {idi:figure}.", **values)
+        elif first.piece.part is study.headline_part and (first.piece, second.piece) not in tested:
+            yield Message("For {name}, the apparent NRI is {nri:figure} and the IDI {idi:figure}.", **values)
 
 
 def _reordering(study: Study) -> Iterator[Fix]:

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
-from aucuba_engine.analyses.survival.horizons import chosen_horizons, follow_up, out_of_range
+from aucuba_engine.analyses.survival.horizons import chosen_horizons, out_of_range
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady, Refusal
 from aucuba_engine.report.report import Method
 from aucuba_engine.report.table import Field
-from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.study.parts import Horizon
 from aucuba_engine.study.predictor import Predictor
 from aucuba_engine.study.slice import Slice
@@ -38,7 +35,10 @@ def horizons_for(study: Study, piece: Slice, notices: list[Notice]) -> list[Hori
     """Where `piece` can be judged; just None without follow-up. Adds to `notices` for those out of range."""
     if not study.plan.timed:
         return [None]
-    faults = {horizon: out_of_range(study, piece, horizon) for horizon in chosen_horizons(study)}
+    fitted = development(study, piece.predictor)
+    faults = {
+        h: out_of_range(study, piece, h) or out_of_range(study, fitted, h) for h in chosen_horizons(study)
+    }
     notices += filter(None, faults.values())
     return [horizon for horizon, fault in faults.items() if not fault]
 
@@ -46,18 +46,3 @@ def horizons_for(study: Study, piece: Slice, notices: list[Notice]) -> list[Hori
 def refuse_if_empty(found: object, notices: list[Notice]) -> None:
     if not found and notices:
         raise Refusal(notices[0].text, *notices[0].fixes)
-
-
-def time_of(horizon: Horizon | None) -> float | None:
-    return horizon.time if horizon else None
-
-
-def outcome_weights(
-    study: Study, piece: Slice, horizon: Horizon | None, drawn: Floats | None = None
-) -> tuple[Floats, Floats]:
-    """Each row's weight as a case and as a control, in the data or in a batch of resamples."""
-    if horizon:
-        return follow_up(study, piece).ipcw(horizon.time, drawn)
-    weights = np.ones(len(piece)) if drawn is None else drawn
-    cases = weights * piece.event
-    return cases, weights - cases

@@ -181,7 +181,7 @@ def _marks(scale: Scale, y: float, series: Series) -> Iterator[Mark]:
     yield Line(series, np.array(scale.ends, float), np.array([y, y], float))
     taken: dict[int, list[tuple[float, float]]] = {1: [], -1: []}
     for place, label in zip(scale.places.tolist(), scale.labels, strict=True):
-        half = LETTER_WIDTH * (len(label) + 0.6) / 2
+        half = LETTER_WIDTH * (len(label) - label.count(".") / 2 + 0.5) / 2
         sides = (1, -1) if scale.every_label or len(scale.labels) == 2 else (1,)
         if side := next((s for s in sides if all(abs(place - at) > half + own for at, own in taken[s])), 0):
             taken[side].append((place, half))

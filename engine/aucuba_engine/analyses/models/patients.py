@@ -14,7 +14,6 @@ from aucuba_engine.analyses.models.common import (
     methods_of,
     models,
     refuse_if_empty,
-    time_of,
 )
 from aucuba_engine.fitting.design import CodedTerm
 from aucuba_engine.fitting.model import Model
@@ -41,7 +40,7 @@ class Question(NamedTuple):
     high: float
 
 
-def questions(study: Study) -> list[Question]:
+def _questions(study: Study) -> list[Question]:
     """What to ask for, for all the models together."""
     asked = (_question(p.model, term) for p in models(study) for term in _needed(p.model))
     return list({question.column: question for question in asked}.values())
@@ -54,7 +53,7 @@ def calculator(study: Study) -> Section:
     }
     ready = [p for p in chosen if patient and all(term.column.name in patient for term in _needed(p.model))]
     if not ready:
-        wanted = [question.column for question in questions(study) if question.column not in patient]
+        wanted = [question.column for question in _questions(study) if question.column not in patient]
         raise NotReady(Message("Enter the patient's values: {columns}.", columns=wanted or ["–"]))
     rows, summary, notices, faults = list[Row](), list[Message](), list[Notice](), list[Notice]()
     for predictor in ready:
@@ -69,7 +68,7 @@ def calculator(study: Study) -> Section:
             summary.append(Message("By {name}, this patient's risk is {risk:percent}.", name=name, risk=risk))
     refuse_if_empty(rows, faults)
     fields = (f.PREDICTOR, f.HORIZON, replace(RISK, key="patient_risk", bare=study.plan.timed))
-    entered = [f"{q.column} = {patient[q.column]}" for q in questions(study) if q.column in patient]
+    entered = [f"{q.column} = {patient[q.column]}" for q in _questions(study) if q.column in patient]
     note = Message("For a patient with {values}.", values=entered)
     table = Table.of("calculator", Message("One patient's risk"), fields, rows, [note])
     return Section(tuple(summary), (), (table,), tuple(dict.fromkeys(notices + faults)))
@@ -91,7 +90,7 @@ def patients(study: Study) -> Section:
             [None] if predictor.is_ready else horizons_for(study, development(study, predictor), notices)
         )
         for horizon in horizons:
-            risk, name = predictor.risk(time_of(horizon)), _at(predictor.name, horizon)
+            risk, name = predictor.risk(horizon.time if horizon else None), _at(predictor.name, horizon)
             suffix = f"{predictor.name}_{horizon.typed:g}" if horizon else predictor.name
             fields += [
                 Field(
@@ -121,7 +120,7 @@ def patients(study: Study) -> Section:
 
 
 def _at(name: str, horizon: Horizon | None) -> Text:
-    return Message("{name} ({details})", name=name, details=horizon.text) if horizon else name
+    return Message("{name} at {horizon}", name=name, horizon=horizon.text) if horizon else name
 
 
 def _needed(model: Model) -> list[CodedTerm]:
