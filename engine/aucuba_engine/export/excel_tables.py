@@ -88,8 +88,10 @@ def _add_across(sheet: Sheet, words: TableText, fields: list[Field], rows: Ints,
             column[rows].tolist() if isinstance(column, np.ndarray) else [column[i] for i in rows.tolist()]
         )
         cells.append(_cells(sheet.book, words, field, values, _look(field)))
-        sample = [*values[:: len(values) // 50 + 1], *values[-1:]] if words.table.listing else values
-        sheet.widen(index, max(map(text_length, {words.word(field, value) for value in sample}), default=0))
+        # A long list's cells are alike enough for a sample to give their width.
+        stride = len(values) // 50 + 1 if words.table.listing else 1
+        for row in {*range(0, len(values), stride), *range(len(values))[-1:]}:
+            sheet.make_room(index, sheet.row_count + 1 + row, words.word(field, values[row]))
     sheet.add_rows(zip(*cells, strict=True), len(columns))
 
 
@@ -106,7 +108,7 @@ def _add_upright(sheet: Sheet, words: TableText, rows: list[int]) -> None:
         cells = _cells(sheet.book, words, field, values, FIGURE)
         sheet.add_rows([[sheet.book.text(title, WORDS), *cells]], len(places) + 1)
         for index, text in enumerate([title, *(words.word(field, value) for value in values)]):
-            sheet.widen(index, text_length(text))
+            sheet.make_room(index, sheet.row_count, text)
 
 
 def _add_header(sheet: Sheet, titles: list[str], looks: list[Look], alone: bool) -> None:

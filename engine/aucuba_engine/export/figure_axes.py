@@ -58,7 +58,9 @@ def place_axis(
     across = start + outward * (reach + 1.5 * GAP * size + title.depth / 2)
     middle = (box.bottom + box.top if upright else box.left + box.right) / 2
     title = title.moved(across, middle) if upright else title.moved(middle, across)
-    return PlacedAxis([text for text in (*labels, title) if text.lines], [] if axis.ticks == () else segments)
+    # With no x axis, as in a nomogram, the names at the side only label rows.
+    hidden = () in (axis.ticks, frame.plot.x.ticks) if _are_names(ticks) else axis.ticks == ()
+    return PlacedAxis([text for text in (*labels, title) if text.lines], [] if hidden else segments)
 
 
 def _round_ticks(axis: Axis, limits: tuple[float, float], most: float) -> list[tuple[float, str]]:

@@ -19,7 +19,8 @@ def plotted_points(plot: Plot, language: Language) -> Table | None:
     marks = [
         m for m in plot.marks if isinstance(m, Line | Band | Points | Bars) and m.series != GUIDE and len(m.x)
     ]
-    if not marks:
+    # A drawing without an x axis, such as a nomogram, has no coordinates that mean anything.
+    if not marks or plot.x.ticks == ():
         return None
     fields = {
         "series": Field("series", Message("Series"), "text"),

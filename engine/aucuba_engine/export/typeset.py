@@ -28,6 +28,7 @@ def families(japanese: bool) -> list[str]:
     return [LATIN, *((JAPANESE, CHINESE) if japanese else (CHINESE, JAPANESE)), "DejaVu Sans"]
 
 
+@functools.lru_cache(4096)
 def text_width(text: str, size: float) -> float:
     return size * max(sum(map(_advance, line)) for line in text.split("\n"))
 

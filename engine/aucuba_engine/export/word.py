@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from docx.document import Document
+from docx.oxml import OxmlElement
 from docx.shared import Emu, Mm
 
 from aucuba_engine.export.checklists import checklists
@@ -64,7 +65,13 @@ class _Writer:
 
     def add(self, text: Text, style: str = "Normal") -> None:
         if words := printable(say(text, self.language)):
-            self.document.add_paragraph(words, style)
+            run = self.document.add_paragraph(style=style).add_run()
+            # A line that broke after a minus sign would seem to start with a positive number.
+            first, *rest = re.split(r"(?<!\w)-(?=\d)", words, flags=re.ASCII)
+            run.text = first
+            for text in rest:
+                run.element.append(OxmlElement("w:noBreakHyphen"))
+                run.add_text(text)
 
     def add_plan(self, results: Results, level: int) -> None:
         reports = (results.data, *results.reports)

@@ -65,7 +65,7 @@ class Sheet:
         self._links: list[str] = []
         self._widths: dict[int, float] = {}
         # These wait for the columns' final widths: rows whose text may wrap, and lines across the sheet.
-        self._wrapped: dict[int, Sequence[str]] = {}
+        self._wrapped: dict[int, dict[int, str]] = {}
         self._prose: dict[int, tuple[str, Look]] = {}
         self._pictures: dict[int, Sequence[Picture]] = {}
 
@@ -82,7 +82,7 @@ class Sheet:
 
     def add_header(self, titles: Sequence[str], looks: Sequence[Look], *, frozen: bool) -> None:
         self.add_rows([list(map(self.book.text, titles, looks))], len(titles))
-        self._wrapped[len(self._rows)] = titles
+        self._wrapped[len(self._rows)] = dict(enumerate(titles))
         if frozen:
             self.worksheet.freeze_panes = f"A{len(self._rows) + 1}"
             self.worksheet.print_title_rows = f"{len(self._rows)}:{len(self._rows)}"
@@ -109,6 +109,13 @@ class Sheet:
     def widen(self, column: int, length: float) -> None:
         self._widths[column] = min(max(self._widths.get(column, NARROWEST), length + 2.5), WIDEST)
 
+    def make_room(self, column: int, row: int, text: str) -> None:
+        """For `text` in a cell: by the column's width if it can be, and otherwise by the row's height."""
+        length = text_length(text)
+        self.widen(column, length)
+        if length + 2.5 > WIDEST or "\n" in text:
+            self._wrapped.setdefault(row, {})[column] = text
+
     def finish(self) -> dict[int, float]:
         """Set the columns and the printed page, and return the heights of the rows that need one."""
         widths = [self._widths.get(column, NARROWEST) for column in range(max(self._widths, default=0) + 1)]
@@ -120,7 +127,7 @@ class Sheet:
             # Running text is narrower than as many digits.
             heights[number] = LINE * scale * _lines(text, 1.05 * sum(widths[:span]) / scale) + 2
         for number, texts in self._wrapped.items():
-            heights[number] = LINE * max(map(_lines, texts, (0.9 * (width - 1) for width in widths))) + 2
+            heights[number] = LINE * max(_lines(text, 0.9 * (widths[i] - 1)) for i, text in texts.items()) + 2
         for column, width in enumerate(widths, 1):
             self.worksheet.column_dimensions[get_column_letter(column)].width = width
         self.worksheet.sheet_view.showGridLines = False

@@ -119,6 +119,14 @@ def test_users_text_stays_text(results, names, tmp_path):
         assert not any(b"<f>" in package.read(name) for name in package.namelist() if name.endswith(".xml"))
 
 
+def test_a_long_cell_gets_a_taller_row(results, tmp_path):
+    table = Table.of("t", Message("T"), [Field("c", "c", "text")], [{"c": "short"}, {"c": "word " * 30}])
+    sheet = saved(tmp_path, with_table(results, table))["Test"]
+    _, short, long = (sheet.row_dimensions[row[0].row].height for row in rows_after(sheet, "T", 3))
+    assert short is None
+    assert long >= 4 * 15
+
+
 def test_plans_get_their_own_legal_sheet_names(results, tmp_path):
     titles = [
         "'a/b:[c]?*\\",

@@ -84,6 +84,14 @@ def test_prose_citations_and_figures(document):
     assert [round(shape.width.mm) for shape in document.inline_shapes] == [120, 120]
 
 
+def test_a_minus_sign_stays_with_its_number(results, tmp_path):
+    section = Section((Message("IL-6 differs by {gap:figure}.", gap=-0.1),))
+    one = replace(results, reports=(Report("x", Message("Test"), {"x": section}),))
+    document = docx.Document(saved(tmp_path, one))
+    assert "IL-6 differs by -0.100." in texts(document, "Normal")
+    assert len(document.element.xpath("//w:noBreakHyphen")) == 1
+
+
 def test_no_patients_and_no_author(path, document):
     with zipfile.ZipFile(path) as package:
         parts = b"".join(package.read(name) for name in package.namelist())

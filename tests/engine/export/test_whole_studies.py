@@ -1,0 +1,73 @@
+"""What the analyses really return, exported and read back."""
+
+import docx
+import msgspec
+import numpy as np
+import openpyxl
+import pytest
+
+import aucuba_resources
+from aucuba_engine.analyses.catalogue import run_all
+from aucuba_engine.export.excel import write_workbook
+from aucuba_engine.export.figure import figure_layout, page_of
+from aucuba_engine.export.figure_parts import any_overlap
+from aucuba_engine.export.word import write_document
+from aucuba_engine.plan import Figures, Plan
+from aucuba_engine.reading.files import read_table
+from aucuba_engine.reading.prepare import prepare
+from aucuba_engine.report.message import say
+from aucuba_engine.report.table_text import TableText
+from aucuba_engine.study.study import Study
+
+PLANS = {
+    "pima.csv": {
+        "outcome": {"column": "type", "event": ["Yes"]},
+        "predictors": [{"name": "=1+1", "terms": ["glu", "bmi"]}],
+    },
+    "mayo.csv": {
+        "outcome": {"column": "censor", "event": [1], "time": "time"},
+        "horizons": [1000],
+        "predictors": [{"column": "mayoscore5"}],
+    },
+}
+
+
+@pytest.fixture(scope="module", params=PLANS)
+def study(request):
+    plan = msgspec.convert(PLANS[request.param] | {"resamples": 40}, Plan)
+    table = read_table(aucuba_resources.FOLDER / "examples" / request.param, plan)
+    return run_all(Study(prepare(table, plan, None), plan))
+
+
+def test_the_workbook_holds_every_number(study, tmp_path):
+    write_workbook([study], tmp_path / "out.xlsx", "en", lambda done, total: None)
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    stored = {cell for sheet in book if "Points" not in sheet.title for row in sheet.values for cell in row}
+    cells = [
+        cell for r in study.reports for t in r.tables for column in t.columns.values() for cell in column
+    ]
+    numbers = {cell for cell in cells if isinstance(cell, float) and np.isfinite(cell)}
+    assert len(numbers) > 100
+    assert numbers <= stored
+    for report in study.reports:
+        assert len(book[say(report.title)]._images) == len(report.plots)
+
+
+def test_the_document_holds_every_entry(study, tmp_path):
+    write_document([study], tmp_path / "out.docx", "en", lambda done, total: None)
+    document = docx.Document(tmp_path / "out.docx")
+    stored = {"".join(cell.text.split()) for t in document.tables for row in t.rows for cell in row.cells}
+    for table in (table for report in study.reports for table in report.tables if not table.listing):
+        words = TableText(table, "en")
+        figures = [field for field in table.fields if field.style != "text"]
+        assert {"".join(words.entry(f, row).split()) for f in figures for row in range(len(table))} <= stored
+    assert len(document.inline_shapes) == sum(len(report.plots) for report in study.reports)
+
+
+def test_every_figure_fits_a_single_column(study):
+    figures = Figures(85, 75)
+    for plot in (plot for report in study.reports for plot in report.plots):
+        words = figure_layout(plot, figures, "en").words
+        assert not any_overlap(words), plot.key
+        corners = np.array([text.box for text in words]).reshape(-1, 2).T
+        assert page_of(figures).holds(*corners).all(), plot.key
