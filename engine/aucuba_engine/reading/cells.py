@@ -103,6 +103,13 @@ class Cells:
         return self._finish(self.numbers, np.zeros(len(self.codes), np.int8), settings, results)
 
     def read_numbers(self, settings: ColumnSettings, name: str, path: PlanPath) -> Reading:
+        proved, in_doubt = written_marks(self.numbers, self.codes)
+        no_doubt = not in_doubt[","].any() and ("." in proved or not in_doubt["."].any())
+        if no_doubt and not (
+            self.common_texts or "," in proved or settings.missing or self.coding.missing_ranges
+        ):
+            return Reading(self.numbers, np.isnan(self.numbers) * np.int8(State.EMPTY))
+
         places = self.distinct[1]
         parsed = [self.number(text) or _NOT_A_NUMBER for text in self.keys]
         value, mark, doubtful, limit, unit = (np.array(part) for part in zip(*parsed, strict=True))
@@ -113,7 +120,6 @@ class Cells:
         states = by_text.astype(np.int8)[places]
         states[(self.codes < 0) & (self.codes & 1 == 1)] = State.REWRITTEN
 
-        proved, in_doubt = written_marks(self.numbers, self.codes)
         proved |= set(mark[~doubtful].tolist()) - {""}
         question = None
         for sign, rows in in_doubt.items():
@@ -135,12 +141,14 @@ class Cells:
 
     def _decimal_mark(self, sign: str, proved: set[str], other_numbers: Bools) -> str | None:
         """Settles cells like 1,234: by the rest of the column, or else by the rest of the file."""
+        others = abs(self.numbers[other_numbers])
+        if not proved and (others % 1 > 0).any() and others.max() < 100:
+            return sign
         marks = proved or self.file_marks
         if len(marks) != 1:
             return None
         (mark,) = marks
-        unmarked_hundreds = (abs(self.numbers[other_numbers]) >= 100).any()
-        return mark if proved or mark == sign or unmarked_hundreds else None
+        return mark if proved or mark == sign or (others >= 100).any() else None
 
     def _holds_fractions(self, values: Floats, percent: Bools) -> bool:
         """Whether the cells without a percent sign are on a scale of 0 to 1, as Excel stores percentages."""

@@ -181,7 +181,8 @@ class Column:
                 values=listed((label for label in labels if not parse_bare_number(key(label))), 5)
                 or labels[:5],
             )
-            raise Refusal(text)
+            as_numbers = Fix(Message("Read as numbers"), (*self.path, "kind"), "number")
+            raise Refusal(text, *([as_numbers] if any(map(parse_bare_number, labels)) else []))
         ranked = {self.levels.find(text) for text in self._ranks}
         if unranked := [label for place, label in enumerate(labels) if place not in ranked]:
             raise Refusal(

@@ -17,7 +17,8 @@ MAX_COLUMNS = 50_000
 MAX_CELLS = 60_000_000
 MAX_BYTES = 1_000_000_000
 MOST_DECIMALS = 30
-_BLOCK_CELLS = 50_000
+_BLOCK_CELLS = 10_000
+_POWERS_OF_TEN = np.array([10**power for power in range(16)], float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,5 +151,12 @@ def _written_numbers(cells: list[object]) -> tuple[Bools, Floats, Ints]:
         & (decimals >= marked)
         & (decimals <= MOST_DECIMALS)
     )
-    digits = data[np.repeat(plain, sizes)].tobytes().replace(b",", b".").split(b"\0")[:-1]
-    return plain, np.fromiter(map(float, digits), float), (-2 * decimals - comma).astype(np.int32)
+    digits = data[np.repeat(plain, sizes)].tobytes().translate(bytes.maketrans(b",\0", b". "))
+    if (whole + decimals)[plain].max(initial=0) <= 15:
+        # Whole numbers parse several times faster, and up to 15 digits the division rounds to the same float.
+        numbers = (
+            np.fromstring(digits.replace(b".", b""), np.int64, sep=" ") / _POWERS_OF_TEN[decimals[plain]]
+        )
+    else:
+        numbers = np.fromstring(digits, sep=" ")
+    return plain, numbers, (-2 * decimals - comma).astype(np.int32)

@@ -18,10 +18,10 @@ _MOST_SUSPECTS = 500
 _MOST_LABELS = 20
 _OBSERVED = re.compile(r"median|min|max|中位|中央|最")
 _SUMMARY = re.compile(
-    r"\W*(?:(?:grand |sub|overall )?(?:totals?|sum|means?|average|avg|median|s\.?d|std|stdev|sem?|variance|n"
+    r"\W*(?:(?:grand |sub|overall )?(?:totals?|sum|means?|average|avg|median|s\.?d|std|stdev|sem?|variance"
     r"|standard (?:deviation|error)|min(?:imum)?|max(?:imum)?|count|iqr|range|summe|gesamt|mittelwert|moyenne)"
     r"(?:[\W_]\D{0,20}| ?\(.*\))?"
-    r"|.{0,8}(?:平均|均值|均数|[合总小総] ?[计計]|总和|中位数|中央値|标准差|標準偏差|最[大小][值値]|例数).{0,8})\s*",
+    r"|n(?: ?[:=]| ?\(.*\))?|.{0,8}(?:平均|均值|均数|[合总小総] ?[计計]|总和|中位数|中央値|标准差|標準偏差|最[大小][值値]|例数).{0,8})\s*",
     re.IGNORECASE,
 )
 _NOTE = re.compile(r"[=:]|^[*†‡※注#]|(?: \S+){3}")
@@ -71,6 +71,8 @@ class _Fit(NamedTuple):
     # The first cell stands in a column of categories.
     leads_category: bool
     leads_foreign: bool
+    # It has numbers, and its only foreign cells could be rare categories.
+    plausible: bool
 
 
 class _Place(NamedTuple):
@@ -108,6 +110,8 @@ def sort_rows(grid: Grid, filled: Bools, body: Ints, header_rows: Ints) -> tuple
     fits = {row: profile.fit(at) for row, at in lines.items()}
     clean = [row for row, fit in fits.items() if not (fit.foreign or fit.odd or fit.gap)]
     last_clean, group_start = max([len(body) - _TAIL, *clean]), 0
+    # Working out a row's statistics passes over the whole table, so a huge one affords only its last rows.
+    first_recomputed = suspects[-max(5, 2_000_000 // len(body)) :].min(initial=len(body))
 
     for row, fit in fits.items():
         words = [seen.keys[word] for word in seen.words[lines[row]] if word]
@@ -117,7 +121,7 @@ def sort_rows(grid: Grid, filled: Bools, body: Ints, header_rows: Ints) -> tuple
         label = key(grid.texts[leading[row]]) if labelled[row] else ""
         if _is_note(fit, place, words) or _is_named_summary(fit, place, label):
             keep[row] = False
-        elif chance := _allowed_chance(fit, place, label):
+        elif row >= first_recomputed and (chance := _allowed_chance(fit, place, label)):
             above = np.flatnonzero(keep[:row])
             everyone = above if len(above) > 2 else np.flatnonzero(keep)[len(above) + 1 :]
             groups = [everyone, above[above >= group_start]]
@@ -129,7 +133,10 @@ def sort_rows(grid: Grid, filled: Bools, body: Ints, header_rows: Ints) -> tuple
             numeric = np.flatnonzero(np.isfinite(values))[:20]
             others = (glance(grid, body[rows], columns[numeric]).values for rows in groups)
             observed = _OBSERVED.search(label) is not None
-            keep[row] = not any(_is_computed(values[numeric], each, chance, observed) for each in others)
+            share = 1 if observed or fit.category else 2 / 3
+            keep[row] = not any(
+                _is_computed(values[numeric], each, chance, observed, share) for each in others
+            )
         doubtful[row] = (
             keep[row] and place.trailing and ((apart and fit.gap) or bool(label and not fit.category))
         )
@@ -147,9 +154,10 @@ def _repeats_header(grid: Grid, body: Ints, header_rows: Ints) -> Bools:
 
 
 def _is_note(fit: _Fit, place: _Place, words: list[str]) -> bool:
+    noted = any(map(_NOTE.search, words))
     if fit.usual == 0:
-        return fit.gap or place.apart or any(map(_NOTE.search, words))
-    if not place.trailing or fit.foreign < fit.usual:
+        return noted or (not fit.plausible and (fit.gap or place.apart))
+    if not place.trailing or fit.foreign < fit.usual or (fit.plausible and not noted):
         return False
     # A legend shows real codes, so only its place, a heading or an equals sign gives it away.
     headed = fit.leads_foreign and fit.foreign > fit.usual
@@ -158,8 +166,13 @@ def _is_note(fit: _Fit, place: _Place, words: list[str]) -> bool:
 
 def _is_named_summary(fit: _Fit, place: _Place, label: str) -> bool:
     # Beside a category, "Max" may be a name; among categories, "N" may be a no.
-    if not label or fit.category:
+    if not label:
         return False
+    if fit.category:
+        misplaced = (
+            fit.leads_foreign and not fit.leads_category and len(label) > 1 and not _OBSERVED.search(label)
+        )
+        return misplaced and place.trailing and (fit.odd or fit.gap)
     unlike = fit.odd or fit.gap or place.apart or fit.foreign > 1
     return not fit.leads_category or (place.trailing and len(label) > 1 and unlike)
 
@@ -169,10 +182,12 @@ def _allowed_chance(fit: _Fit, place: _Place, label: str) -> float:
     if fit.category and not _OBSERVED.search(label):
         if place.trailing and place.apart and fit.gap:
             return 0.2 if place.after_skipped else 0.02
-        return 0.001 if fit.odd or label or (place.apart and place.near_end) else 0
+        return 0.001 if label else 1e-5 if place.trailing else 5e-4 if place.apart and place.near_end else 0
     if label and (len(label) > 1 or not fit.leads_category):
         return 1 if place.trailing or place.apart else 0.001
-    return 0.05 if fit.odd or fit.gap else 0.001 if place.apart or fit.leads_foreign else 0
+    if fit.odd or fit.gap:
+        return 0.2 if place.trailing else 0.001
+    return 1e-4 if place.apart or fit.leads_foreign else 0
 
 
 class _Profile:
@@ -211,6 +226,8 @@ class _Profile:
             gap=bool((self._always & ~filled).any()),
             category=bool((known & self._categorical & ~foreign).any()),
             leads_foreign=bool(foreign[first]),
+            plausible=not (foreign & (self._numeric | self._free | is_number)).any()
+            and bool(is_number.any() or filled.all()),
             leads_category=bool(self._categorical[first] and (is_number[first] or not self._numeric[first])),
         )
 
@@ -219,8 +236,9 @@ def _form(text: str) -> str:
     return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", text))
 
 
-def _is_computed(values: Floats, others: Floats, allowed_chance: float, observed: bool) -> bool:
-    """Whether `values` are one statistic of the columns of `others`, to the decimals that they show."""
+@np.errstate(all="ignore")
+def _is_computed(values: Floats, others: Floats, allowed_chance: float, observed: bool, share: float) -> bool:
+    """Whether a `share` of `values` are one statistic of the columns of `others`, to the decimals that they show."""
     matches, chances = [], []
     for value, column in zip(values.tolist(), others.T, strict=True):
         if len(column := column[np.isfinite(column)]) < 2:
@@ -235,6 +253,6 @@ def _is_computed(values: Floats, others: Floats, allowed_chance: float, observed
             matches.append(abs(statistics - value) <= 0.5001 * step)
             chances.append(chance)
     return any(
-        hits.mean() >= (1 if observed else 2 / 3) and np.prod(chances, where=hits) <= allowed_chance
+        hits.mean() >= share and np.prod(chances, where=hits) <= allowed_chance
         for hits in np.transpose(matches)
     )

@@ -12,7 +12,7 @@ _LOOKALIKES = str.maketrans(
     dict.fromkeys("−–—―‐‑", "-") | dict.fromkeys("\u200b\u200e\u200f\ufeff") | {"≦": "≤", "≧": "≥", "’": "'"}
 )
 # Every spreadsheet error starts with "#", in any language; "#12" is somebody's numbering.
-_MISSING = re.compile(r"n[./]?a\.?|<na>|nan|null|[-./\\?ー]*|#(?:\D|/0)+|err:\d+")
+_MISSING = re.compile(r"n[./]?a\.?|<na>|nan|null|[-./\\?]*|#(?:\D|/0)+|err:\d+")
 _NUMBER = re.compile(
     r"(?P<before>[<>]=?|[≤≥]|小于|大于)? ?(?P<sign>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*)(?P<exponent>e[-+]?\d+)?"
@@ -63,6 +63,8 @@ def key(value: Value) -> str:
         # Composed first, a superscript would join its number: 10⁵ is not 105.
         text = re.sub("[⁰¹²³⁴-⁹]+", r"^\g<0>", text)
         text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
+        # A Japanese keyboard's minus key types the long-vowel mark, which no word starts with.
+        text = re.sub(r"(?<!\w)ー", "-", text)
     return tidy(text).casefold()
 
 

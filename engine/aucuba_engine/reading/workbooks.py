@@ -24,7 +24,7 @@ from aucuba_engine.report.notice import Refusal
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError)
 _CHUNK = 1 << 18
 # Cells that are only formatted end in "/>", and take no room.
-_FAR_CELL = re.compile(rb"""r=["']([A-Z]{2,}|[A-Z](?=\d{7}))(\d+)["'][^>/]*>\s*<[^/]""")
+_FAR_CELL = re.compile(rb"""r=["']([A-Z]{2,})(\d+)["'][^>/]*>\s*<[^/]""")
 _LAST_CELL = re.compile(rb""".*r=["'][A-Z]+(\d+)["'][^>/]*>\s*<[^/]""", re.DOTALL)
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([ /][^>]*)?>")
 _ODS_REPEAT = re.compile(rb'-repeated="(\d+)"')
@@ -50,6 +50,8 @@ class Workbook:
         ]
         sheets.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
         self.sheets = tuple(sheet.name for sheet in sheets)
+        if not sheets:
+            raise Refusal(Message("{file} is empty.", file=source))
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
@@ -108,9 +110,11 @@ class Workbook:
         member = {name.lower(): name for name in archive.namelist()}[
             (target[1:] if target.startswith("/") else f"xl/{target}").lower()
         ]
-        height, width, merged = 0, 1, False
+        height, width, merged = 0, 26, False
         for chunk in _chunks(archive, member, b"row>"):
-            if far := _FAR_CELL.findall(chunk):
+            # Two capitals together are much quicker to rule out than the pattern.
+            capital = np.frombuffer(chunk, np.uint8) - np.uint8(ord("A")) < 26
+            if (capital[1:] & capital[:-1]).any() and (far := _FAR_CELL.findall(chunk)):
                 letters, rows = map(set, zip(*far, strict=True))
                 last = max(letters, key=lambda name: (len(name), name))
                 width = max(width, functools.reduce(lambda total, letter: 26 * total + letter - 64, last, 0))

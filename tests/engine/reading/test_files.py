@@ -1,5 +1,6 @@
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -55,6 +56,27 @@ def test_spss_labels_and_missing_codes(tmp_path):
 def test_stata_single_precision_reads_as_typed(tmp_path):
     pd.DataFrame({"y": ["a", "b"], "x": np.float32([0.13, np.nan])}).to_stata(tmp_path / "a.dta")
     assert_array_equal(prepare(read_table(tmp_path / "a.dta", Plan()), Plan())["x"].numbers(), [0.13, np.nan])
+
+
+@pytest.mark.parametrize("name", ["three.xls", "three.sas7bdat"])
+def test_files_from_other_programs(name):
+    # Written by LibreOffice and by R's haven.
+    dataset = prepare(read_table(Path(__file__).parent / "samples" / name, Plan()), Plan())
+    assert dataset["outcome"].levels.codes.tolist() == [0, 1, 0]
+    assert_array_equal(dataset["marker"].numbers(), [0.13, np.nan, 2])
+    assert dataset["seen"].days().tolist() == [18262, 18263, 18264]
+
+
+def test_signs_in_utf8_are_not_taken_for_another_encoding(read_text):
+    table = read_text("outcome,marker\n" + "Good,≥2.5\nPoor,1.25\n" * 20)
+    assert prepare(table, Plan())["marker"].missing_count == 0
+
+
+@pytest.mark.parametrize("decimals", [0, 2, 7, 11, 20])
+def test_written_numbers_read_to_the_nearest_float(read_text, decimals):
+    written = [f"{value:.{decimals}f}" for value in np.random.default_rng(1).normal(0, 1000, 3000)]
+    marker = prepare(read_text("y,x\n" + "".join(f"a,{text}\n" for text in written)), Plan())["x"]
+    assert marker.numbers().tolist() == [float(text) for text in written]
 
 
 def test_text_is_read_whatever_its_name_and_with_the_plans_settings(read_text):
