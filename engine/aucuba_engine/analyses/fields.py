@@ -22,7 +22,9 @@ AUC = Field(
         "The area under the ROC curve: the chance that a patient with the event scores higher than one "
         "without. 0.5 is chance and 1 is perfect."
     ),
-    undefined=Message("An interval needs two patients in each group, and some overlap between the groups."),
+    undefined=Message(
+        "An interval needs two patients in each group, and values that vary and overlap between the groups."
+    ),
 )
 AUC_CORRECTED = Field(
     "auc_corrected",
@@ -85,7 +87,7 @@ YOUDEN = Field("youden", Message("Youden index"), help=Message("Sensitivity plus
 EVENT_RATE = Field(
     "event_rate", Message("Event rate"), "percent", Message("The share of this group with the event.")
 )
-RANGE = Field("range", Message("Values"), "text")
+UNWEIGHTED = Message("Shares of patients here are those of this sample, not of the stated prevalence.")
 _LIKELIHOOD_RATIO = Message(
     "Likelihood-ratio test: whether the larger model fits better than the smaller one inside it."
 )

@@ -14,6 +14,7 @@ from aucuba_engine.stats.intervals import holm
 from aucuba_engine.study.slice import Slice
 
 NESTED = Message("This test is not valid for nested models on the patients they were fitted to.")
+ALIKE = Message("The two separate the outcomes in exactly the same way, so their difference has no interval.")
 HOLM_METHOD = Method(Message("P values for several pairs were adjusted by Holm's method."), ("holm1979",))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from aucuba_engine.analyses.survival.horizons import chosen_horizons, follow_up, out_of_range
 from aucuba_engine.report.message import Message, Text
-from aucuba_engine.report.notice import Notice, Severity
+from aucuba_engine.report.notice import Notice, Refusal, Severity
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.calibration import prevalence_weights
@@ -54,7 +54,9 @@ class Forecasts:
 
 
 def forecasts(study: Study, *, shared: bool = False) -> Forecasts:
-    slices = study.slices(shared=shared)
+    every = study.slices(shared=shared)
+    fitted = [p for p in study.compared if p.is_ready or study.slice(p, study.parts[0]).usable]
+    slices = [piece for piece in every if piece.predictor in fitted and not piece.part.shares_controls]
     horizons: list[Horizon | None] = [*chosen_horizons(study)] if study.plan.timed else [None]
     usable, beyond, notices = [], [], []
     for horizon in horizons:
@@ -67,11 +69,31 @@ def forecasts(study: Study, *, shared: bool = False) -> Forecasts:
                 notices.append(notice)
             else:
                 usable.append(Forecast(piece, horizon))
-    notices += [notice for predictor in study.compared for notice in predictor.risk_notices]
-    if converted := [p.name for p in study.compared if not (p.is_ready or p.is_model)]:
+    if unfitted := [p.name for p in study.compared if p not in fitted]:
+        text = Message(
+            "Turning {names} into a risk needs development patients both with and without the event.",
+            names=unfitted,
+        )
+        if not slices:
+            raise Refusal(text)
+        notices.append(Notice("no_risk", text, Severity.WARNING))
+    if study.parts[-1].shares_controls:
+        text = Message(
+            "“{column}” is known only after the event, so risks can't be judged within its levels.",
+            column=study.plan.subgroup,
+        )
+        notices.append(Notice("subgroups_of_cases", text, Severity.NOTE))
+    notices += [notice for predictor in fitted for notice in predictor.risk_notices]
+    if converted := [p.name for p in fitted if not (p.is_ready or p.is_model)]:
         text = Message("A one-term model turned these markers into risks: {names}.", names=converted)
         notices.append(Notice("marker_as_risk", text, Severity.NOTE))
-    methods = (method for predictor in study.compared for method in predictor.risk_methods)
+    methods = [method for predictor in fitted for method in predictor.risk_methods]
+    if study.prevalence and any(piece.part.subgroup for piece in slices):
+        methods.append(
+            Method(
+                Message("Subgroups keep the weights that bring their whole sample to the stated prevalence.")
+            )
+        )
     return Forecasts(usable, beyond, tuple(notices), tuple(methods))
 
 
@@ -81,6 +103,20 @@ def outcome_weights(study: Study, forecast: Forecast, weights: Floats | None = N
     if forecast.horizon:
         return follow_up(study, piece).ipcw(forecast.horizon.time, weights)
     weights = np.ones(len(piece)) if weights is None else weights
-    if study.prevalence:
+    if study.prevalence and piece.part.subgroup is None:
         return prevalence_weights(piece.event, weights, study.prevalence)
+    weights = in_population(study, piece, weights)
     return weights * piece.event, weights * ~piece.event
+
+
+def in_population(study: Study, piece: Slice, weights: Floats) -> Floats:
+    """A stated prevalence is everyone's. A subgroup keeps their weights, and so has a prevalence of its own."""
+    if not study.prevalence or piece.part.subgroup is None:
+        return weights
+    sampled = sampled_share(study, piece)
+    return weights * np.where(piece.event, study.prevalence / sampled, (1 - study.prevalence) / (1 - sampled))
+
+
+def sampled_share(study: Study, piece: Slice) -> float:
+    everyone = study.everyone_of(piece)
+    return everyone.events / len(everyone)

@@ -9,7 +9,7 @@ from aucuba_engine.analyses.panels import named
 from aucuba_engine.cohort import EVENT, NON_EVENT
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.plot import GREY, Axis, Band, Line, Mark, Plot, Points, Rule, Series, palette_colour
-from aucuba_engine.report.table import Field, Row
+from aucuba_engine.report.table import Field, Row, Shown
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.spread import density, quartiles
 from aucuba_engine.study.slice import Slice
@@ -28,11 +28,11 @@ def quartile_rows(piece: Slice, values: Floats) -> list[Row]:
     return [
         {
             **piece.labels,
-            "group": ", ".join(piece.cohort.labels[role]),
+            "group": Shown(key, ", ".join(piece.cohort.labels[role])),
             "n": np.count_nonzero(among),
             **{field.key: value for field, value in zip(QUARTILES, quartiles(values[among]), strict=True)},
         }
-        for role, among in ((EVENT, piece.event), (NON_EVENT, ~piece.event))
+        for key, role, among in (("event", EVENT, piece.event), ("non_event", NON_EVENT, ~piece.event))
     ]
 
 

@@ -14,7 +14,8 @@ from aucuba_engine.stats.intervals import Estimate, chi2_p, log_wald, normal_p, 
 from aucuba_engine.stats.logistic import fit_logistic
 from aucuba_engine.stats.lowess import Lowess
 
-Weighting = Literal["none", "prevalence", "censoring"]
+# With "prevalence" the share of events is fixed. With "inverse", weights undo censoring or sampling.
+Weighting = Literal["none", "prevalence", "inverse"]
 
 
 class Errors(NamedTuple):
@@ -158,7 +159,7 @@ class Calibration:
             scores = design * (self.weights * (self.event - fitted))[:, None]
             for stratum in (self.event, ~self.event) if self.weighting == "prevalence" else ():
                 scores[stratum] -= scores[stratum].mean(axis=0)
-            se = np.linalg.norm(scores @ fit.covariance, axis=0)
+            se = np.linalg.norm(scores @ fit.covariance, axis=0).round(12)
         return [wald(*pair) for pair in zip(fit.coefficients, se, strict=True)]
 
     def _mean(self, values: Floats | Bools) -> float:

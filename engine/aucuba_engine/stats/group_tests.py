@@ -36,4 +36,4 @@ def compare_counts(counts: Ints) -> tuple[Test, float]:
     if pearson.expected_freq.min() >= 5:
         return "chi_square", max(float(pearson.pvalue), SMALLEST_P)
     sampled = None if counts.shape == (2, 2) else stats.MonteCarloMethod(rng=np.random.default_rng(1))
-    return "fisher", max(float(stats.fisher_exact(counts, method=sampled).pvalue), SMALLEST_P)
+    return "fisher", max(np.ravel(stats.fisher_exact(counts, method=sampled).pvalue)[0], SMALLEST_P)

@@ -58,7 +58,7 @@ def percentile(value: Any, resampled: Floats) -> Estimate:
     outside = np.maximum(np.floor(0.025 * (usable + 1)).astype(int) - 1, 0)
     low = np.take_along_axis(ordered, outside[None], 0)[0]
     high = np.take_along_axis(ordered, (usable - 1 - outside)[None], 0)[0]
-    sound = (2 * usable >= len(ordered)) & (high > low)
+    sound = (2 * usable >= len(ordered)) & (high - low > 1e-12 * np.abs(high))
     return Estimate(value, np.where(sound, low, np.nan)[()], np.where(sound, high, np.nan)[()])
 
 

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.curve import Rankings
 from aucuba_engine.stats.cutoffs import Criterion
 from aucuba_engine.stats.delong import standard_error
+from aucuba_engine.stats.intervals import SMALLEST_P
 
 
 class Screened(NamedTuple):
@@ -21,6 +23,11 @@ class Screened(NamedTuple):
     next_lower: Floats
     sensitivity: Floats
     specificity: Floats
+
+    def or_exact(self, p: Floats) -> Floats:
+        """Groups that don't overlap have no standard error, but the exact rank test gives them a p value."""
+        exact = np.clip(2 / special.binom(self.n, self.events), SMALLEST_P, 1)
+        return np.where((self.auc == 0) | (self.auc == 1), exact, p)
 
 
 def screen(scores: Floats, event: Bools) -> Screened:

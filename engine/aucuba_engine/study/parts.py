@@ -33,6 +33,8 @@ class Part:
     mask: Bools
     # The cells that name the part in a table.
     labels: dict[str, Any]
+    # A subgroup of the cases, set against all controls.
+    shares_controls: bool = False
 
     @property
     def validates(self) -> bool:
@@ -57,14 +59,16 @@ def split(cohort: Cohort, plan: Plan) -> list[Part]:
     if plan.validation:
         samples = {"development": cohort.development, "validation": ~cohort.development}
     everyone = Shown(None, Message("All patients")) if plan.subgroup else None
+    shared = bool(plan.subgroup and for_cases_only(cohort, plan.subgroup))
     return [
         Part(
             sample,
             level,
             in_sample & in_level,
             {"sample": sample and Shown(sample, SAMPLE_NAMES[sample]), "subgroup": level or everyone},
+            shared and level is not None,
         )
-        for level, in_level in _subgroups(cohort, plan.subgroup)
+        for level, in_level in _subgroups(cohort, plan.subgroup, shared)
         for sample, in_sample in samples.items()
     ]
 
@@ -105,13 +109,15 @@ def horizon_at(typed: float, plan: Plan) -> Horizon:
     return Horizon(typed, time, texts[plan.horizon_unit or follow_up_unit(plan)])
 
 
-def _subgroups(cohort: Cohort, column: str | None) -> Iterator[tuple[str | None, Bools]]:
+def _subgroups(
+    cohort: Cohort, column: str | None, shares_controls: bool
+) -> Iterator[tuple[str | None, Bools]]:
     yield None, np.ones(len(cohort), bool)
     if not column:
         return
     levels = cohort.dataset[column].levels
     codes = levels.codes[cohort.rows]
-    shared = ~cohort.event if for_cases_only(cohort, column) else np.zeros(len(cohort), bool)
+    shared = ~cohort.event & shares_controls
     present = np.unique(codes[(codes >= 0) & ~shared])
     if len(present) > MOST_SUBGROUPS:
         raise Refusal(

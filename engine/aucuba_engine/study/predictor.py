@@ -67,14 +67,15 @@ class Predictor:
         """For an analysis that uses `risk`."""
         if not self.is_ready:
             return self.model.notices
-        if not self._plan.timed or len(self._plan.horizons) < 2 or self.choice.horizon:
+        made_for, horizons = self.choice.horizon, self._plan.horizons
+        if not self._plan.timed or made_for in horizons or (made_for is None and len(horizons) < 2):
             return ()
         text = Message(
             "A ready prediction is a risk by one time. Say which horizon “{name}” was made for.",
             name=self.name,
         )
         path = ("predictors", self.index, "horizon")
-        fixes = tuple(Fix(format_number(horizon, "exact"), path, horizon) for horizon in self._plan.horizons)
+        fixes = tuple(Fix(format_number(horizon, "exact"), path, horizon) for horizon in horizons)
         return (Notice("prediction_horizon", text, fixes=fixes),)
 
     @property
@@ -102,6 +103,11 @@ class Predictor:
         return rule_cells(
             self._column, self.sign, cutoff, np.max(score, where=score < cutoff, initial=-np.inf)
         )
+
+    def worded(self, score: float, next_lower: float) -> str:
+        """One score as the user knows it: a level, a number, or a result beyond a limit."""
+        rule, value = rule_cells(self._column, self.sign, score, next_lower).values()
+        return rule.value[-1].strip("=") + getattr(value, "text", value)
 
     def _given_risk(self) -> Floats:
         assert self._column is not None

@@ -119,14 +119,15 @@ class Study:
 
     def slices(self, *, shared: bool = False) -> list[Slice]:
         """The usable slices of the first predictors: on their own rows, or on the rows that all have."""
-        compared = self.compared
+        # A predictor that can't be judged itself takes no rows from the others.
+        compared = [p for p in self.compared if any(self.slice(p, part).usable for part in self.parts)]
         every = (self.slice(p, part, compared if shared else ()) for part in self.parts for p in compared)
         if usable := [piece for piece in every if piece.usable]:
             return usable
         raise Refusal(
             Message(
                 "The rows with values for {names} don't hold patients both with and without the event.",
-                names=[predictor.name for predictor in compared],
+                names=[predictor.name for predictor in compared or self.compared],
             )
         )
 
@@ -143,6 +144,10 @@ class Study:
         """Where cutoffs for `piece` are chosen: the same predictor and subgroup, in the development rows."""
         part = next(p for p in self.parts if p.subgroup == piece.part.subgroup and not p.validates)
         return self.slice(piece.predictor, part)
+
+    def everyone_of(self, piece: Slice) -> Slice:
+        """The same predictor and sample, in all subgroups together."""
+        return self.slice(piece.predictor, self.parts[piece.part.validates])
 
     @property
     def resamples(self) -> int:
@@ -206,6 +211,8 @@ class Study:
                 "Left out for want of patients both with and without the event: {names}.", names=unusable
             )
             notices.append(Notice("one_outcome_only", text, Severity.WARNING))
+        if self.parts[-1].shares_controls:
+            notices.append(Notice("shared_controls", self.shared_controls, Severity.NOTE))
         if len(self.predictors) > MOST_COMPARED:
             text = Message(
                 "Only the table of AUCs goes past the first {most} predictors.", most=MOST_COMPARED
@@ -217,6 +224,13 @@ class Study:
                 Notice("prevalence_unused", text, fixes=(Fix(Message("Remove"), ("prevalence",), None),))
             )
         return notices
+
+    @property
+    def shared_controls(self) -> Message:
+        return Message(
+            "Each level of “{column}” is set against all patients without the event.",
+            column=self.plan.subgroup,
+        )
 
     @property
     def resampling_method(self) -> tuple[Method, ...]:

@@ -5,6 +5,7 @@ from aucuba_engine.report.message import Message
 from aucuba_engine.report.table import Field
 
 NO_FIT = Message("No line can be fitted: the risks don't vary, or they separate the outcomes completely.")
+UNSTEADY = Message("The resamples give no steady slope: the predictor is weak, or patients are few.")
 SLOPE = Field(
     "slope",
     Message("Calibration slope"),
@@ -12,7 +13,7 @@ SLOPE = Field(
     undefined=NO_FIT,
 )
 SLOPE_CORRECTED = Field(
-    "slope_corrected", Message("Corrected slope"), help=f.SENSITIVITY_CORRECTED.help, undefined=NO_FIT
+    "slope_corrected", Message("Corrected slope"), help=f.SENSITIVITY_CORRECTED.help, undefined=UNSTEADY
 )
 INTERCEPT = Field(
     "intercept",
@@ -29,7 +30,6 @@ OBSERVED_EXPECTED = Field(
     "observed_expected",
     Message("Observed/expected"),
     help=Message("Observed risk over mean predicted risk. Ideally 1."),
-    undefined=Message("With a stated prevalence the observed risk is fixed, so there is no interval."),
 )
 BRIER = Field(
     "brier",
@@ -94,6 +94,12 @@ GROUPS = (
     f.N,
     f.EVENTS,
     Field("predicted", Message("Predicted risk"), "percent", Message("The group's mean predicted risk.")),
-    Field("observed", Message("Observed risk"), "percent", f.EVENT_RATE.help),
+    Field(
+        "observed",
+        Message("Observed risk"),
+        "percent",
+        f.EVENT_RATE.help,
+        Message("None or all of this group had the event, or its follow-up ended before the horizon."),
+    ),
 )
 EQUATION = (*f.WHO, Field("equation", Message("Recalibrated equation"), "text", undefined=NO_FIT))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aucuba_engine.analyses.calibration.fields import TESTS
-from aucuba_engine.analyses.risks import Forecast, outcome_weights
+from aucuba_engine.analyses.risks import Forecast, outcome_weights, sampled_share
 from aucuba_engine.analyses.survival.horizons import follow_up
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.table import Dash
@@ -29,7 +29,9 @@ class Groups(NamedTuple):
 
 
 def calibration(study: Study, forecast: Forecast) -> Calibration:
-    weighting: Weighting = "censoring" if forecast.horizon else "prevalence" if study.prevalence else "none"
+    weighting: Weighting = "inverse" if forecast.horizon else "none"
+    if study.prevalence:
+        weighting = "inverse" if forecast.piece.part.subgroup else "prevalence"
     return study.keep(
         (forecast, "calibration"),
         lambda: Calibration.of(forecast.risk, *outcome_weights(study, forecast), weighting),
@@ -70,8 +72,9 @@ def _statistics(study: Study, forecast: Forecast) -> dict[str, Any]:
             forecast.horizon.time, everyone, 1
         )
         return cells | {"observed_expected": log_wald(ratio(value, forecast.risk.mean()), ratio(se, value))}
-    if found.weighting == "prevalence":
-        return cells | {field.key: Dash(WEIGHTED) for field in TESTS}
+    if study.prevalence:
+        unweighted = Estimate(found.observed_expected.value, Dash(WEIGHTED), Dash(WEIGHTED))
+        return cells | {field.key: Dash(WEIGHTED) for field in TESTS} | {"observed_expected": unweighted}
     z, p = found.spiegelhalter
     return cells | found.likelihoods._asdict() | {"spiegelhalter_z": z, "spiegelhalter_p": p}
 
@@ -104,7 +107,7 @@ def _groups(study: Study, forecast: Forecast, cuts: Floats) -> Groups:
         if study.prevalence:
             weights = np.add(*outcome_weights(study, forecast))
             observed = Estimate(
-                *at_prevalence(np.array(observed), piece.events / len(piece), study.prevalence)
+                *at_prevalence(np.array(observed), sampled_share(study, piece), study.prevalence)
             )
     predicted = ratio(sums_by_bin(group, weights * risk, size), sums_by_bin(group, weights, size))
     return Groups(n[n > 0], events[n > 0], predicted[n > 0], Estimate(*np.array(observed)[:, n > 0]))

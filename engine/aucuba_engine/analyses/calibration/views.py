@@ -8,9 +8,9 @@ import numpy as np
 
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.calibration import fields, figures
+from aucuba_engine.analyses.calibration.optimism import corrected_calibration
 from aucuba_engine.analyses.calibration.plots import calibration_plot
 from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
-from aucuba_engine.analyses.risk_optimism import corrected_calibration
 from aucuba_engine.analyses.risks import Forecast, forecasts
 from aucuba_engine.analyses.spread import QUARTILES, by_outcome, quartile_rows
 from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE
@@ -138,7 +138,9 @@ def _sentences(forecast: Forecast, row: dict[str, Any]) -> Iterator[Message]:
             name=name,
             value=level,
         )
-    if slope.high < 1:
+    if slope.high < 0:
+        yield Message("They run the wrong way: the slope is {value:figure}.", value=slope)
+    elif slope.high < 1:
         yield Message("They are too extreme: the slope is {value:figure}.", value=slope)
     elif slope.low > 1:
         yield Message("They vary too little: the slope is {value:figure}.", value=slope)

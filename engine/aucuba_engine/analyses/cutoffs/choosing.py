@@ -28,6 +28,7 @@ METHOD_NAMES = {
 YOUDEN_CRITERION = Criterion("youden")
 YOUDEN_METHOD = Method(Message("Cutoffs were chosen to maximise the Youden index."), ("youden1950",))
 UNREACHED = Message("No cutoff reaches this target.")
+UNDEVELOPED = Message("Choosing a cutoff needs development patients both with and without the event.")
 
 
 class Applied(NamedTuple):
@@ -72,8 +73,10 @@ def by_method(study: Study, piece: Slice, method: str) -> list[Applied]:
     if value is None:
         return []
     cutoff = predictor.sign * value
-    if method == "dragged" and (source := study.development_of(piece)).usable:
+    if method == "dragged" and (source := study.slice(predictor, study.parts[0])).usable:
         cutoff = observed_cutoff(source.ranking.cutoffs, cutoff)
+    elif predictor.level_names:
+        cutoff = float(np.ceil(cutoff))
     return [applied(study, piece, method, cutoff)]
 
 
@@ -125,5 +128,6 @@ def main_cells(study: Study, cut: Applied) -> dict[str, Any]:
     return cells
 
 
-def unreached_cells() -> dict[str, Any]:
-    return dict.fromkeys(("cutoff", "sensitivity", "specificity"), Dash(UNREACHED))
+def unreached_cells(study: Study, piece: Slice) -> dict[str, Any]:
+    reason = UNREACHED if study.development_of(piece).usable else UNDEVELOPED
+    return dict.fromkeys(("cutoff", "sensitivity", "specificity"), Dash(reason))

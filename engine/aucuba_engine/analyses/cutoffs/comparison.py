@@ -67,18 +67,18 @@ def compare_tests(study: Study) -> Section:
         if first.part is study.headline_part:
             sentences.append(
                 Message(
-                    "Against {second}, {first} differs in sensitivity by {sensitivity:percent} (p {p1:p}) and in "
-                    "specificity by {specificity:percent} (p {p2:p}).",
+                    "Against {second}, {first} differs in sensitivity by {sensitivity} percentage points (p {p1:p}) "
+                    "and in specificity by {specificity} (p {p2:p}).",
                     first=first.predictor.name,
                     second=second.name,
-                    sensitivity=tests[0].difference.value,
+                    sensitivity=round(100 * tests[0].difference.value, 1),
                     p1=tests[0].p,
-                    specificity=tests[1].difference.value,
+                    specificity=round(100 * tests[1].difference.value, 1),
                     p2=tests[1].p,
                 )
             )
     if not rows:
-        raise NotReady(Message("Tick at least two markers to compare."))
+        raise NotReady(Message("This needs two markers, each with a cutoff, measured in the same patients."))
     title = Message("Tests compared at their cutoffs")
     return Section(
         tuple(sentences),

@@ -3,7 +3,7 @@
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.cutoffs import choosing
 from aucuba_engine.analyses.cutoffs.choosing import Applied
-from aucuba_engine.analyses.optimism import APPARENT
+from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
 from aucuba_engine.analyses.panels import headline
 from aucuba_engine.analyses.spread import spread_plot
 from aucuba_engine.report.message import Message
@@ -28,7 +28,7 @@ def grey_zone(study: Study) -> Section:
     slices = study.slices()
     bounds = {piece: found for piece in slices if (found := _bounds(study, piece))}
     unreached = Message(
-        "No cutoff of {names} reaches the minimum specificity.",
+        "In the patients used to choose cutoffs, none for {names} reaches the minimum specificity.",
         names=[p.name for p in slices if p not in bounds],
     )
     if not bounds:
@@ -62,7 +62,7 @@ def grey_zone(study: Study) -> Section:
                 Message("Zones"),
                 (*f.WHO, f.GROUP, f.N, SHARE, f.EVENTS, f.EVENT_RATE),
                 zones,
-                [NO_GREY_ZONE] * overlap,
+                [NO_GREY_ZONE] * overlap + [f.UNWEIGHTED] * bool(study.prevalence),
             ),
             Table.of(
                 "zone_cutoffs",
@@ -73,7 +73,7 @@ def grey_zone(study: Study) -> Section:
             ),
         ),
         (Notice("target_unreached", unreached),) * (len(bounds) < len(slices)),
-        (Method(method),),
+        (Method(method), *[OPTIMISM_METHOD] * bool(study.resamples), *study.resampling_method),
     )
 
 
@@ -109,7 +109,11 @@ def _sentence(study: Study, rule_out: Applied, rule_in: Applied) -> Message:
     name = rule_out.piece.name
     lower, upper = (rule_text(choosing.rule_cells(study, cut)) for cut in (rule_out, rule_in))
     if rule_in.cutoff <= rule_out.cutoff:
-        return Message("{name} {rule} meets both targets, so there is no grey zone.", name=name, rule=lower)
+        return Message(
+            "{name} {rule} met both targets where it was chosen, so there is no grey zone.",
+            name=name,
+            rule=lower,
+        )
     return Message(
         "The event is ruled in at {name} {upper}, and ruled out unless {name} {lower}. That leaves "
         "{share:percent} of the patients in the grey zone.",

@@ -73,7 +73,7 @@ def optimal_cutoffs(study: Study) -> Section:
             cuts = choosing.by_method(study, piece, method)
             rows += [{**labels, **_figures(study, cut)} for cut in cuts]
             if not cuts and method not in ("fixed", "dragged"):
-                rows.append({**labels, **choosing.unreached_cells()})
+                rows.append({**labels, **choosing.unreached_cells(study, piece)})
     shares = (f.SENSITIVITY, f.SENSITIVITY_CORRECTED, f.SPECIFICITY, f.SPECIFICITY_CORRECTED)
     prevalence = [
         Message("At the stated prevalence of {share:percent}.", share=study.prevalence)
@@ -84,11 +84,11 @@ def optimal_cutoffs(study: Study) -> Section:
     ]
     tables = (
         Table.of("cutoffs", Message("Cutoffs"), (*WHICH, *shares), rows, [APPARENT]),
-        Table.of("counts", Message("2×2 table"), (*WHICH, *COUNTS), rows),
+        Table.of("counts", Message("2×2 table"), (*WHICH, *COUNTS, ACCURACY), rows),
         Table.of(
             "predictive_values",
             Message("Predictive values"),
-            (*WHICH, f.PPV, f.NPV, ACCURACY),
+            (*WHICH, f.PPV, f.NPV),
             rows,
             prevalence,
         ),
@@ -212,6 +212,8 @@ def _methods(study: Study) -> Iterator[Method]:
         ),
     }
     yield from (sentences[method] for method in options.methods)
+    if options.dragged:
+        yield Method(Message("Dragged cutoffs were chosen by eye from the data, and are exploratory."))
     yield Method(
         Message("Proportions have Wilson intervals, and likelihood and odds ratios log-method intervals."),
         ("wilson1927", "simel1991"),

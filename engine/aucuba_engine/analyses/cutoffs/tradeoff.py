@@ -44,9 +44,9 @@ def tradeoff_plot(
         (Message("Youden index"), "dotted", youden),
     ]
     colour = palette_colour(predictor.index)
-    # A value's figures hold back to the value before it, so the curves are steps.
+    # A cutoff between two values acts as the higher score does, so the curves are steps.
     marks: list[Mark] = [
-        Line(Series(name, colour, stroke), np.repeat(x, 2)[:-1], np.repeat(y, 2)[1:])
+        Line(Series(name, colour, stroke), np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1])
         for name, stroke, y in curves
     ]
     at = float(np.median(x)) if cutoff is None else predictor.sign * cutoff

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aucuba_engine.analyses.risks import Forecast
+from aucuba_engine.analyses.risks import Forecast, in_population
 from aucuba_engine.analyses.survival.horizons import follow_up
 from aucuba_engine.stats import net_benefit
 from aucuba_engine.stats.arrays import Floats, Ints
@@ -77,7 +77,9 @@ class Benefit:
             return net_benefit.decide_by(
                 time, met, self.thresholds, follow_up(self.study, self.piece), weights
             )
-        return net_benefit.decide(met, self.thresholds, self.piece.event, weights, self.study.prevalence)
+        fixed = None if self.piece.part.subgroup else self.study.prevalence
+        weights = in_population(self.study, self.piece, weights)
+        return net_benefit.decide(met, self.thresholds, self.piece.event, weights, fixed)
 
 
 def with_interval(values: Floats, resampled: Floats | None) -> Estimate:

@@ -11,12 +11,12 @@ from aucuba_engine.analyses.decision.curves import (
     HIGH_RISK,
     UNKNOWN,
     WITH_EVENT,
+    apparent,
     at_threshold,
     benefits_of,
     leading,
 )
 from aucuba_engine.analyses.decision.plots import curve, own_series, panels, threshold_plot
-from aucuba_engine.analyses.optimism import MODEL_APPARENT
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import NotReady
 from aucuba_engine.report.plot import GUIDE, Axis, Mark, Plot, Rule, Series, padded
@@ -66,7 +66,7 @@ def benefit_differences(study: Study) -> Section:
                 np.array(estimate)[:, first.thresholds <= max(0.6, threshold)], np.zeros(1), margin=0.15
             )
             plots.append(threshold_plot("benefit_difference", title, panel, Axis(title, limits), marks, pair))
-            if first.piece.part is study.headline_part:
+            if first.piece.part is study.headline_part and np.isfinite(here.value):
                 sentences.append(
                     Message(
                         "At a threshold of {threshold:percent}, the net benefit of {first} less that of {second} "
@@ -77,11 +77,13 @@ def benefit_differences(study: Study) -> Section:
                         value=here,
                     )
                 )
-    if not rows:
+    if len(study.compared) < 2:
         raise NotReady(Message("Tick at least two markers to compare."))
-    notes = [MODEL_APPARENT] * any(CORRECTED.key in row for row in rows)
+    if not rows:
+        raise NotReady(Message("No two predictors have a decision curve in the same patients."))
+    notes = apparent(benefits)
     table = Table.of("differences", title, (*f.PAIR, f.N, AT_THRESHOLD, DIFFERENCE, CORRECTED), rows, notes)
-    return Section(tuple(sentences), tuple(plots), (table,), found.notices)
+    return Section((*sentences, *apparent(leading(benefits))), tuple(plots), (table,), found.notices)
 
 
 def clinical_impact(study: Study) -> Section:
@@ -106,6 +108,7 @@ def clinical_impact(study: Study) -> Section:
                 title,
                 (*f.WHO, f.N, AT_THRESHOLD, HIGH_RISK, WITH_EVENT),
                 [*map(at_threshold, benefits)],
+                apparent(benefits),
             ),
         ),
         found.notices,

@@ -9,7 +9,7 @@ import numpy as np
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.decision.benefit import Benefit, Scale, at
 from aucuba_engine.analyses.decision.plots import THRESHOLD, benefit_plot, panels
-from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
+from aucuba_engine.analyses.optimism import APPARENT, MODEL_APPARENT, OPTIMISM_METHOD
 from aucuba_engine.analyses.risks import Forecasts, forecasts
 from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE
 from aucuba_engine.report.message import Message
@@ -20,7 +20,9 @@ from aucuba_engine.stats.intervals import Estimate
 from aucuba_engine.stats.net_benefit import HUNDREDTHS
 from aucuba_engine.study.study import Study
 
-UNKNOWN = Message("Too few patients are positive at this threshold, or followed to the horizon.")
+UNKNOWN = Message(
+    "At this threshold the resamples gave no range, or the positives were not followed to the horizon."
+)
 AT_THRESHOLD = Field(
     "threshold", THRESHOLD, "percent", Message("The risk at or above which a patient would be treated.")
 )
@@ -87,7 +89,7 @@ def decision_curves(study: Study) -> Section:
         {**forecast.labels, "threshold": options.threshold, "net_benefit": Dash(OUT_OF_RANGE)}
         for forecast in found.out_of_range
     ]
-    notes = [APPARENT] * any(benefit.piece.risk_is_apparent for benefit in benefits)
+    notes = apparent(benefits, APPARENT)
     figures: tuple[Field, ...] = (
         NET_BENEFIT,
         CORRECTED,
@@ -104,9 +106,10 @@ def decision_curves(study: Study) -> Section:
         {**forecast.labels, "threshold": HUNDREDTHS, "net_benefit": Dash(OUT_OF_RANGE)}
         for forecast in found.out_of_range
     ]
-    first = (*f.WHO, f.N, AT_THRESHOLD, NET_BENEFIT, CORRECTED, TREAT_ALL, replace(STANDARDIZED, bare=True))
+    last = AVOIDED if scale.opt_out else replace(STANDARDIZED, bare=True)
+    first = (*f.WHO, f.N, AT_THRESHOLD, NET_BENEFIT, CORRECTED, TREAT_ALL, last)
     return Section(
-        (meaning(study), *(_sentence(benefit) for benefit in leading(benefits))),
+        (meaning(study), *map(_sentence, leading(benefits))),
         tuple(
             benefit_plot("decision_curve", Message("Decision curve"), axis, panel, scale)
             for panel in panels(benefits)
@@ -145,7 +148,11 @@ def interventions_avoided(study: Study) -> Section:
         tuple(benefit_plot("interventions", title, axis, panel, scale) for panel in panels(benefits)),
         (
             Table.of(
-                "interventions", title, (*f.WHO, f.N, AT_THRESHOLD, AVOIDED), [*map(at_threshold, benefits)]
+                "interventions",
+                title,
+                (*f.WHO, f.N, AT_THRESHOLD, AVOIDED),
+                [*map(at_threshold, benefits)],
+                apparent(benefits),
             ),
         ),
         found.notices,
@@ -153,7 +160,14 @@ def interventions_avoided(study: Study) -> Section:
 
 
 def leading(benefits: list[Benefit]) -> list[Benefit]:
-    return [benefit for benefit in benefits if benefit.piece.part is benefit.study.headline_part]
+    """Those that sentences speak of."""
+    return [
+        b for b in benefits if b.piece.part is b.study.headline_part and np.isfinite(b.on(Scale())[b.chosen])
+    ]
+
+
+def apparent(benefits: list[Benefit], note: Message = MODEL_APPARENT) -> list[Message]:
+    return [note] * any(benefit.piece.risk_is_apparent for benefit in benefits)
 
 
 def meaning(study: Study) -> Message:
@@ -199,12 +213,22 @@ def _at_all_thresholds(benefit: Benefit) -> Row:
 
 
 def _sentence(benefit: Benefit) -> Message:
+    values = {
+        "name": benefit.forecast.name,
+        "value": at(benefit.estimate(Scale()), benefit.chosen),
+        "everyone": benefit.decisions.treating_all[benefit.chosen],
+    }
+    if (corrected := benefit.corrected(Scale())) is not None and np.isfinite(corrected[benefit.chosen]):
+        return Message(
+            "At that threshold, {name} has an apparent net benefit of {value:figure}, or {corrected:figure} corrected "
+            "for optimism, against {everyone:figure} for treating all and 0 for treating none.",
+            corrected=corrected[benefit.chosen],
+            **values,
+        )
     return Message(
         "At that threshold, {name} has a net benefit of {value:figure}, against {everyone:figure} for treating all "
         "and 0 for treating none.",
-        name=benefit.forecast.name,
-        value=at(benefit.estimate(Scale()), benefit.chosen),
-        everyone=benefit.decisions.treating_all[benefit.chosen],
+        **values,
     )
 
 

@@ -9,7 +9,6 @@ from aucuba_engine.analyses.cutoffs.tradeoff import value_axis
 from aucuba_engine.analyses.optimism import apparent_note
 from aucuba_engine.analyses.panels import headline, named
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.numbers import format_number
 from aucuba_engine.report.plot import (
     GUIDE,
     Axis,
@@ -24,9 +23,9 @@ from aucuba_engine.report.plot import (
     unit_axis,
 )
 from aucuba_engine.report.report import Method, Section
-from aucuba_engine.report.table import Field, Table
+from aucuba_engine.report.table import Field, Shown, Table
 from aucuba_engine.stats import summaries
-from aucuba_engine.stats.arrays import Floats, sums_by_bin
+from aucuba_engine.stats.arrays import Floats, Ints, sums_by_bin
 from aucuba_engine.stats.bins import group_of, quantile_cuts
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
@@ -74,7 +73,7 @@ def kolmogorov_smirnov(study: Study) -> Section:
     found = {piece: summaries.kolmogorov_smirnov(piece.curve) for piece in slices}
     rows, tenths = [], []
     for piece, (gap, place) in found.items():
-        at = piece.predictor.rule(piece.curve.cutoffs[place])["cutoff"]
+        at = Shown(piece.predictor.sign * piece.curve.cutoffs[place], _value(piece, place))
         rows.append({**piece.labels, **piece.counts, "ks": gap, "ks_at": at})
         bins = _bins(study, piece, 10)
         riskiest_first = slice(None, None, -piece.predictor.sign)
@@ -104,6 +103,7 @@ def kolmogorov_smirnov(study: Study) -> Section:
                 Message("K-S by deciles"),
                 (*f.WHO, f.GROUP, f.N, f.EVENTS, f.EVENT_RATE, *TENTHS),
                 tenths,
+                [f.UNWEIGHTED] * bool(study.prevalence),
             ),
         ),
     )
@@ -140,14 +140,14 @@ def weight_of_evidence(study: Study) -> Section:
                 Message("Weight of evidence"),
                 (*f.WHO, f.GROUP, f.N, f.EVENTS, f.EVENT_RATE, WEIGHT, INFORMATION),
                 rows,
-                padding,
+                padding + [f.UNWEIGHTED] * bool(study.prevalence),
             ),
             Table.of(
                 "information",
                 Message("Information value"),
                 (*f.WHO, f.N, f.EVENTS, INFORMATION),
                 totals,
-                padding,
+                padding + apparent_note(slices),
             ),
         ),
         methods=(
@@ -168,22 +168,23 @@ def _bins(study: Study, piece: Slice, groups: int, own_cuts: tuple[float, ...] =
         if own_cuts
         else quantile_cuts(sign * (source if source.usable else piece).score, groups)
     )
-    values = sign * piece.curve.cutoffs
-    group = group_of(values, cuts)
+    group = group_of(sign * piece.curve.cutoffs, cuts)
     cases, controls = (
         sums_by_bin(group, at, len(cuts) + 1) for at in (piece.curve.cases_at, piece.curve.controls_at)
     )
     filled = np.flatnonzero(cases + controls)
-    return Bins([_range(piece, values[group == index]) for index in filled], cases[filled], controls[filled])
-
-
-def _range(piece: Slice, values: Floats) -> str:
-    names = piece.predictor.level_names
-    ends = (
-        names[int(end)] if names else format_number(end, "significant")
-        for end in (values.min(), values.max())
+    return Bins(
+        [_range(piece, np.flatnonzero(group == index)) for index in filled], cases[filled], controls[filled]
     )
-    return " – ".join(dict.fromkeys(ends))
+
+
+def _range(piece: Slice, places: Ints) -> str:
+    return " – ".join(dict.fromkeys(_value(piece, end) for end in places[[0, -1]][:: -piece.predictor.sign]))
+
+
+def _value(piece: Slice, place: int) -> str:
+    scores = piece.curve.cutoffs
+    return piece.predictor.worded(scores[place], scores[place + 1] if place + 1 < len(scores) else -np.inf)
 
 
 def _ks_plot(piece: Slice, gap: float, place: int) -> Plot:

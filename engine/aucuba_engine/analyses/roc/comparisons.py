@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from aucuba_engine.analyses import fields as f
+from aucuba_engine.analyses.optimism import apparent_note
 from aucuba_engine.analyses.pairing import (
+    ALIKE,
     HOLM_METHOD,
     NESTED,
     difference_sentence,
@@ -36,23 +38,32 @@ def _comparisons(study: Study) -> Section:
     rows = with_holm(pairs, [_row(*pair) for pair in pairs])
     nested = [pair for pair in pairs if nested_test(*pair)]
     fields = (*f.PAIR, f.N, f.DIFFERENCE, f.Z, f.P, f.P_HOLM, *f.LIKELIHOOD_RATIO)
-    tables = [Table.of("pairs", Message("AUCs compared"), fields, rows)]
+    notes = apparent_note(piece for pair in pairs for piece in pair)
+    tables = [Table.of("pairs", Message("AUCs compared"), fields, rows, notes)]
     if overall := list(_overall(study, nested)):
         tables.append(
             Table.of(
-                "overall", Message("Test that all AUCs are equal"), (*f.WHO, f.N, f.CHI2, f.DF, f.P), overall
+                "overall",
+                Message("Test that all AUCs are equal"),
+                (*f.WHO, f.N, f.CHI2, f.DF, f.P),
+                overall,
+                notes,
             )
         )
     methods = [Method(Message("AUCs were compared by DeLong's paired test."), ("delong1988",))]
-    if len(study.predictors) > 2:
+    if len(study.compared) > 2:
         methods.append(HOLM_METHOD)
     if nested:
         methods.append(Method(Message("Nested models were compared by the likelihood-ratio test.")))
     leading = [
         (pair, row) for pair, row in zip(pairs, rows, strict=True) if pair[0].part is study.headline_part
     ]
+    worded = [(pair, row) for pair, row in leading[:3] if pair not in nested]
     return Section(
-        tuple(difference_sentence(*pair, row) for pair, row in leading[:3] if pair not in nested),
+        (
+            *(difference_sentence(*pair, row) for pair, row in worded),
+            *apparent_note(piece for pair, _ in worded for piece in pair),
+        ),
         (),
         tuple(tables),
         (*([nested_notice(nested)] if nested else []), *_crossing([pair for pair, _ in leading[:3]])),
@@ -65,15 +76,12 @@ def _row(first: Slice, second: Slice) -> dict[str, Any]:
     difference = first.curve.auc - second.curve.auc
     if test := nested_test(first, second):
         invalid = dashed(dict.fromkeys(("difference_low", "difference_high", "z", "p"), np.nan), NESTED)
-        return {
-            **row,
-            "difference": difference,
-            **invalid,
-            "lr_chi2": test.chi2,
-            "lr_df": test.df,
-            "lr_p": test.p,
-        }
-    return {**row, **compare_by_influence(difference, first.influence, second.influence)._asdict()}
+        # The models were fitted to everyone, so their test says nothing of one subgroup.
+        whole = {f"lr_{key}": value for key, value in test._asdict().items() if first.part.subgroup is None}
+        return {**row, "difference": difference, **invalid, **whole}
+    found = compare_by_influence(difference, first.influence, second.influence)
+    row |= found._asdict()
+    return dashed(row, ALIKE) if found.p == 1 else row
 
 
 def _overall(study: Study, nested: list[Pair]) -> Iterator[Row]:

@@ -25,7 +25,7 @@ from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import MOST_COMPARED, Study
 
 BAND_RATES = np.linspace(0, 1, 101)
-ONE_OUTCOME = Message("These patients all had the same outcome.")
+ONE_OUTCOME = Message("This needs values from patients both with and without the event.")
 SHARES = (
     replace(f.SENSITIVITY, bare=True),
     f.SENSITIVITY_CORRECTED,
@@ -50,7 +50,7 @@ def roc_curves(study: Study) -> Section:
     return Section(
         (
             *(
-                graded(piece.name, auc_test(study, piece).auc, piece.is_apparent)
+                graded(piece.name, auc_test(study, piece).auc, piece.is_apparent, _corrected(study, piece))
                 for piece in headline(slices)
             ),
             *compared.summary,
@@ -92,19 +92,24 @@ def _rows(study: Study, piece: Slice) -> list[Row]:
     row = {**piece.labels, **piece.counts, "auc": _test_cells(study, piece)["auc"]}
     if not piece.usable or piece.predictor.index >= MOST_COMPARED:
         return [row]
-    if piece.is_apparent:
-        row["auc_corrected"] = corrected(study, piece.curve.auc, auc_optimism(study, piece))
+    row["auc_corrected"] = _corrected(study, piece)
     cuts = choosing.optimal(study, piece, YOUDEN_CRITERION)
-    return [{**row, **choosing.main_cells(study, cut)} for cut in cuts] or [row]
+    return [{**row, **choosing.main_cells(study, cut)} for cut in cuts] or [
+        {**row, **choosing.unreached_cells(study, piece)}
+    ]
+
+
+def _corrected(study: Study, piece: Slice) -> Any:
+    return corrected(study, piece.curve.auc, auc_optimism(study, piece)) if piece.is_apparent else None
 
 
 def _marks(study: Study, piece: Slice) -> Iterator[Mark]:
     curve, sign = piece.curve, piece.predictor.sign
     series = piece.series(Message("AUC {auc:figure}", auc=curve.auc))
     if study.plan.analyses.roc.band and (
-        band := study.resampled((piece, "band"), lambda: _band(study, piece))
+        found := study.resampled((piece, "band"), lambda: band(study, piece))
     ):
-        yield Band(series, BAND_RATES, band.low, band.high)
+        yield Band(series, BAND_RATES, found.low, found.high)
     yield study.keep((piece, "roc_line"), lambda: roc_line(series, *curve.path(), sign * curve.cutoffs))
     if cut := choosing.leading(study, piece):
         x, y, at = np.array(
@@ -113,7 +118,7 @@ def _marks(study: Study, piece: Slice) -> Iterator[Mark]:
         yield Points(series, x, y, readout=Readout(f.CUTOFF.title, at))
 
 
-def _band(study: Study, piece: Slice) -> Estimate:
+def band(study: Study, piece: Slice) -> Estimate:
     curves = (piece.ranking.curve(w * piece.event, w * ~piece.event) for w, _ in study.bootstrap(piece))
     heights = np.concatenate([summaries.sensitivity_along(curve, BAND_RATES) for curve in curves])
     line, low, high = percentile(summaries.sensitivity_along(piece.curve, BAND_RATES)[0], heights)

@@ -38,9 +38,13 @@ GINI = Field(
 )
 
 
+def average_precision(study: Study, piece: Slice) -> Estimate:
+    return summaries.average_precision(piece.curve, study.prevalence)
+
+
 def precision_recall(study: Study) -> Section:
     slices = study.slices()
-    precision = {piece: summaries.average_precision(piece.curve, study.prevalence) for piece in slices}
+    precision = {piece: average_precision(study, piece) for piece in slices}
     chance = {piece: study.prevalence or piece.curve.prevalence for piece in slices}
     rows = [
         {**p.labels, **p.counts, AVERAGE_PRECISION.key: precision[p], "prevalence": chance[p]} for p in slices
@@ -113,13 +117,14 @@ def gains(study: Study) -> Section:
         unit_axis(Message("Share of events found")),
     )
     rows = [{**piece.labels, **piece.counts, "gini": gini[piece]} for piece in slices]
+    notes = apparent_note(slices) + [f.UNWEIGHTED] * bool(study.prevalence)
     return Section(
         tuple(
             Message("{name} has a Gini coefficient of {value:figure}.", name=p.name, value=gini[p])
             for p in headline(slices)
         ),
         _overlaid(Plot("gains", title, x, y, (diagonal(),), "lower right", True), title, slices, marks),
-        (Table.of("gini", title, (*f.WHO, f.N, f.EVENTS, GINI), rows, apparent_note(slices)),),
+        (Table.of("gini", title, (*f.WHO, f.N, f.EVENTS, GINI), rows, notes),),
     )
 
 

@@ -30,6 +30,8 @@ FIELDS = (f.PREDICTOR, f.METHOD, f.N, f.EVENTS, f.AUC, FDR, f.RULE, f.CUTOFF, f.
 UNCORRECTED = Message(
     "The best of many markers flatters, as do Youden cutoffs: confirm them in new patients."
 )
+FROM_DATA = Shown("screening", Message("Direction from the data"))
+STATED = Shown("screening", Message("Stated direction"))
 BEST = 5
 
 
@@ -46,7 +48,7 @@ def screening(study: Study) -> Section:
         raise NotReady(Message("Pick the markers to screen."), *[fix] * bool(every))
     signs, found = study.keep(("screen", names, from_data), lambda: _screened(study, names, from_data))
     test = delong.against_chance(found.auc, found.se, options.interval)
-    adjusted = false_discovery_rate(test.p)
+    adjusted = false_discovery_rate(found.or_exact(test.p))
     order = np.argsort(-found.auc, kind="stable")
     rules = [
         rule_cells(study.dataset[name], sign, cutoff, lower)
@@ -56,7 +58,9 @@ def screening(study: Study) -> Section:
             names, signs.tolist(), found.cutoff.tolist(), found.next_lower.tolist(), strict=True
         )
     ]
+    flipped = {choice.column for choice in study.plan.predictors if choice.direction_from_data}
     columns: dict[str, Any] = {
+        "method": np.array([FROM_DATA if from_data or name in flipped else STATED for name in names], object),
         "predictor": np.array(names, object),
         **{key: np.array([rule[key] for rule in rules], object) for key in ("rule", "cutoff")},
         "n": found.n.astype(int),
@@ -66,8 +70,7 @@ def screening(study: Study) -> Section:
         "sensitivity": found.sensitivity,
         "specificity": found.specificity,
     }
-    how = Message("Direction from the data") if from_data else Message("Stated direction")
-    row = {"method": Shown("screening", how), **{key: column[order] for key, column in columns.items()}}
+    row = {key: column[order] for key, column in columns.items()}
     notes = [
         UNCORRECTED,
         *[Message("Only the development sample is screened.")] * bool(study.plan.validation),
@@ -98,13 +101,12 @@ def screening(study: Study) -> Section:
 
 
 def candidates(study: Study) -> tuple[str, ...]:
-    """Every column that could be a marker, other than those that define the outcome."""
-    outcome = study.plan.outcome
-    taken = outcome.column if outcome else None
+    """Every column that could be a marker, other than those that define the outcome and the samples."""
+    taken = [choice.column for choice in (study.plan.outcome, study.plan.validation) if choice]
     return tuple(
         name
         for name, c in study.dataset.columns.items()
-        if c.is_rankable and not c.is_identifier and name != taken
+        if c.is_rankable and not c.is_identifier and name not in taken
     )
 
 

@@ -17,11 +17,11 @@ from aucuba_engine.report.table import Shown, Table
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.contrasts import all_equal, compare_by_influence
 from aucuba_engine.stats.intervals import holm
-from aucuba_engine.study.parts import for_cases_only
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
 BETWEEN = Shown("between_subgroups", Message("Between subgroups"))
+UNTESTED = Message("Subgroups whose AUC has no interval are left out of the tests.")
 
 
 def subgroups(study: Study) -> Section:
@@ -42,6 +42,8 @@ def subgroups(study: Study) -> Section:
             for p in (whole, *levels)
         ]
         plots.append(forest(*named("subgroups", title, whole.name), f.AUC.title, lines, 0.5))
+        # An AUC with no standard error would count as known exactly.
+        levels = [p for p in levels if np.isfinite(auc_test(study, p).se)]
         if len(levels) < 2:
             continue
         # Laid out over the whole cohort, influence values covary just where subgroups share controls.
@@ -59,13 +61,17 @@ def subgroups(study: Study) -> Section:
                 p=test.p,
             )
             sentences.append(text)
-    shared = [
-        Message("Each level of “{column}” is set against all patients without the event.", column=column)
-    ]
-    shared *= for_cases_only(study.cohort, column)
+    shared = [study.shared_controls] * study.parts[-1].shares_controls
+    untested = [UNTESTED] * any(np.isnan(auc_test(study, piece).se) for piece in slices)
     rows = [{**piece.labels, **piece.counts, "auc": auc_test(study, piece).auc} for piece in slices]
     tables = [
-        Table.of("subgroups", title, (*f.WHO, f.N, f.EVENTS, f.AUC), rows, [*shared, *apparent_note(slices)])
+        Table.of(
+            "subgroups",
+            title,
+            (*f.WHO, f.N, f.EVENTS, f.AUC),
+            rows,
+            [*shared, *untested, *apparent_note(slices)],
+        )
     ]
     if overall:
         fields = (*f.WHO, f.OTHER, f.DIFFERENCE, f.Z, f.P, f.P_HOLM)
@@ -75,6 +81,7 @@ def subgroups(study: Study) -> Section:
                 Message("Test between subgroups"),
                 (*f.WHO, f.METHOD, f.CHI2, f.DF, f.P),
                 overall,
+                untested,
             )
         )
         tables.append(Table.of("subgroup_pairs", Message("Subgroups compared"), fields, pairs))

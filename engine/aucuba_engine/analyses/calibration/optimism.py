@@ -9,8 +9,11 @@ from aucuba_engine.analyses.optimism import corrected
 from aucuba_engine.analyses.risks import Forecast, outcome_weights
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.calibration import resampled_brier, resampled_slope
-from aucuba_engine.stats.resampling import mean_of_estimable
+from aucuba_engine.stats.resampling import mean_of_estimable, standard_deviation
 from aucuba_engine.study.study import Study
+
+# A weak predictor's slope is a ratio to nearly nothing. Past this spread, its mean is an accident of the seed.
+WILDEST_SLOPES = 2
 
 
 def corrected_calibration(study: Study, forecast: Forecast) -> dict[str, Any]:
@@ -26,18 +29,17 @@ def corrected_calibration(study: Study, forecast: Forecast) -> dict[str, Any]:
 
 def _optimism(study: Study, forecast: Forecast) -> Floats:
     original, gaps = outcome_weights(study, forecast), [np.full((1, 2), np.nan)]
-    for weights, risks in study.bootstrap(forecast.piece, refit=True, horizon=forecast.time):
+    piece = forecast.piece
+    # An unpenalised logistic fit has slope 1 on just the rows and weights that it was fitted to.
+    exact = not (forecast.horizon or study.prevalence or piece.part.subgroup or piece.predictor.model.firth)
+    for weights, risks in study.bootstrap(piece, refit=True, horizon=forecast.time):
         assert risks is not None
         drawn = outcome_weights(study, forecast, weights)
         event = original[0] > 0
-        # A logistic fit's slope on its own rows is 1, unless Firth's penalty shrank it: no need to fit that.
-        own = (
-            resampled_slope(risks, event, np.add(*drawn))
-            if forecast.horizon or forecast.piece.predictor.model.firth
-            else 1
-        )
+        own = 1 if exact else resampled_slope(risks, event, np.add(*drawn))
         slope = own - resampled_slope(risks, event, np.add(*original))
         gaps.append(
             np.column_stack([slope, resampled_brier(risks, *drawn) - resampled_brier(risks, *original)])
         )
-    return mean_of_estimable(np.concatenate(gaps))
+    every = np.concatenate(gaps)
+    return np.where(standard_deviation(every) > WILDEST_SLOPES, np.nan, mean_of_estimable(every))
