@@ -21,7 +21,8 @@ _SUMMARY = re.compile(
     r"\W*(?:(?:grand |sub|overall )?(?:totals?|sum|means?|average|avg|median|s\.?d|std|stdev|sem?|variance"
     r"|standard (?:deviation|error)|min(?:imum)?|max(?:imum)?|count|iqr|range|summe|gesamt|mittelwert|moyenne)"
     r"(?:[\W_]\D{0,20}| ?\(.*\))?"
-    r"|n(?: ?[:=]| ?\(.*\))?|.{0,8}(?:平均|均值|均数|[合总小総] ?[计計]|总和|中位数|中央値|标准差|標準偏差|最[大小][值値]|例数).{0,8})\s*",
+    r"|n(?: ?[:=]| ?\(.*\))?"
+    r"|.{0,8}(?:平均|均值|均数|[合总小総] ?[计計]|总和|中位数|中央値|标准差|標準偏差|最[大小][值値]|例数).{0,8})\s*",
     re.IGNORECASE,
 )
 _NOTE = re.compile(r"[=:]|^[*†‡※注#]|(?: \S+){3}")
@@ -204,6 +205,7 @@ class _Profile:
         )
         self._coded = self._numeric & (value_steps > 0) & (value_steps < np.minimum(numbers / 2, 8))
         self._free = ~self._numeric & (word_steps > words / 2)
+        self._constant = ~self._numeric & (word_steps == (words < len(self._words)))
         self._categorical = self._coded | ~(self._numeric | self._free)
 
     def fit(self, at: int) -> _Fit:
@@ -212,8 +214,8 @@ class _Profile:
         known, is_number, first = same.sum(axis=0) > self._typical[at], np.isfinite(values), filled.argmax()
         foreign = (words > 0) & (self._numeric | ~(known | self._free))
         foreign |= is_number & self._textual & ~known
-        # Names and remarks are all different: only their form can be compared.
-        if self._free[first] and words[first]:
+        # Names and remarks are all different: only their form can be compared. So too for a lone event.
+        if words[first] and (self._free[first] or self._constant[first]):
             text = self._seen.keys[words[first]]
             others = (self._seen.keys[word] for word in self._words[:, first] if word != words[first])
             foreign[first] = not any(

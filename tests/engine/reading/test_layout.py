@@ -94,6 +94,10 @@ def test_subtotals_and_section_titles_between_groups():
     assert table.headers == ("outcome", "marker", "age")
 
 
+def test_the_only_event_is_kept_though_its_marker_is_missing():
+    assert read(f"{HEADER}{WORDED.replace('Poor', 'Good')}\nPoor,,\n").skipped_rows == ()
+
+
 def test_total_can_be_a_category():
     rows = "".join(
         f"{'total' if n % 14 == 1 else 'partial'},{line}" for n, line in enumerate(CODED.splitlines(True))
