@@ -10,10 +10,11 @@ from aucuba_engine.stats.censoring import FollowUp, LifeTable, before, from_the_
 from aucuba_engine.stats.contrasts import ChiSquare
 from aucuba_engine.stats.curve import Ranking, Rankings
 from aucuba_engine.stats.cutoffs import TIE
+from aucuba_engine.stats.delong import NO_SPREAD
 from aucuba_engine.stats.intervals import SMALLEST_P, chi2_p, normal_p
 
-# Outside the searched range, a smaller group than this is too small for the normal approximation.
-FEWEST_IN_GROUP = 10
+# Outside the searched range, the normal approximation needs this many patients and expected events a group.
+FEWEST_PATIENTS, FEWEST_EXPECTED = 10, 5
 # Past this, the bound that adds up the splits is never the smaller at a p that can be printed.
 MANY_SPLITS = 5000
 
@@ -24,10 +25,18 @@ class Splits(NamedTuple):
     below: Floats
     statistic: Floats
     n: Floats
+    events: Floats
 
     @property
     def searched(self) -> Bools:
         return (self.below >= np.maximum(self.n // 10, 1)) & (self.below <= 9 * self.n // 10)
+
+    @property
+    def testable(self) -> Bools:
+        smaller = np.minimum(self.below, self.n - self.below)
+        return self.searched | (
+            (smaller >= FEWEST_PATIENTS) & (smaller * self.events >= FEWEST_EXPECTED * self.n)
+        )
 
     @property
     def optima(self) -> Bools:
@@ -74,9 +83,12 @@ def splits(follow_up: FollowUp, ranking: Ranking | Rankings, weights: Floats | N
     scores, n = follow_up.event - hazard.take(follow_up.place, axis=-1), table.at_risk[..., :1]
     scores -= ratio(np.vecdot(weights, scores)[..., None], n)
     variance = ratio(np.vecdot(weights, scores**2)[..., None], n - 1)
+    # Scores that are all alike differ from their mean by rounding alone.
+    variance *= variance > NO_SPREAD**2
     above = ranking.at_or_above(weights)
     se = np.sqrt(above * (n - above) * ratio(variance, n))
-    return Splits(n - above, ratio(np.abs(ranking.at_or_above(weights * scores)), se), n)
+    statistic = ratio(np.abs(ranking.at_or_above(weights * scores)), se)
+    return Splits(n - above, statistic, n, table.events.sum(axis=-1, keepdims=True))
 
 
 def corrected_p(statistic: float, found: Splits, place: int) -> float:
@@ -87,7 +99,7 @@ def corrected_p(statistic: float, found: Splits, place: int) -> float:
     splits (Biometrics 1992), and the improved Bonferroni bound for few.
     """
     n, smaller = found.n.item(), np.minimum(found.below, found.n - found.below)
-    if np.isnan(statistic) or not (found.searched[place] or smaller[place] >= FEWEST_IN_GROUP):
+    if np.isnan(statistic) or not found.testable[place]:
         return np.nan
     below = found.below[found.searched | (smaller >= smaller[place])]
     few = many = 1.0

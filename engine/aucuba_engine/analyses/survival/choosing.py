@@ -9,7 +9,7 @@ import numpy as np
 from aucuba_engine.analyses.cutoffs.choosing import METHOD_NAMES, YOUDEN_METHOD, observed_cutoff
 from aucuba_engine.analyses.optimism import corrected
 from aucuba_engine.analyses.survival.horizons import follow_up
-from aucuba_engine.analyses.survival.judged import Judged, bootstrapped, judged
+from aucuba_engine.analyses.survival.judged import Judged, bootstrapped, judged, widened
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Notice, Severity
 from aucuba_engine.report.report import Method
@@ -39,7 +39,7 @@ class Cut(NamedTuple):
     def name(self) -> Text:
         if self.horizon is None:
             return self.piece.name
-        return Message("{name} at {horizon}", name=self.piece.name, horizon=self.horizon.text)
+        return Message("{name}, cutoff chosen at {horizon}", name=self.piece.name, horizon=self.horizon.text)
 
 
 class Optimism(NamedTuple):
@@ -130,11 +130,13 @@ def rule_cells(study: Study, cut: Cut) -> dict[str, Any]:
 
 
 def shares(study: Study, at: Judged, cutoff: float) -> timed_curve.Shares:
+    weighted = study.keep(
+        (at, "shares", cutoff), lambda: timed_curve.ipcw_shares(at.score >= cutoff, *at.weights)
+    )
     if at.estimator == "ipcw":
-        return study.keep(
-            (at, "shares", cutoff), lambda: timed_curve.ipcw_shares(at.score >= cutoff, *at.weights)
-        )
-    return timed_curve.resampled_shares(at.curve, bootstrapped(study, at), cutoff)
+        return weighted
+    own = timed_curve.resampled_shares(at.curve, bootstrapped(study, at), cutoff)
+    return own if at.estimator == "km" else timed_curve.Shares(*map(widened, own, weighted))
 
 
 def figures(study: Study, at: Judged, cut: Cut) -> dict[str, Any]:

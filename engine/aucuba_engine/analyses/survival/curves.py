@@ -20,10 +20,10 @@ from aucuba_engine.analyses.survival.judged import (
     Judged,
     auc_test,
     curve_notices,
+    difference_test,
     estimator_methods,
     every_judged,
     judged,
-    standard_error,
 )
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Notice
@@ -31,7 +31,7 @@ from aucuba_engine.report.plot import Line, Mark, Plot, Points, Readout, palette
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Dash, Field, Row, Table, dashed
 from aucuba_engine.stats.censoring import CENSORED, COMPETING, EVENT
-from aucuba_engine.stats.contrasts import ChiSquare, compare
+from aucuba_engine.stats.contrasts import ChiSquare
 from aucuba_engine.stats.intervals import Estimate
 from aucuba_engine.study.study import MOST_COMPARED, Study
 
@@ -207,11 +207,9 @@ def _compared(study: Study, first: Judged, second: Judged, nested: ChiSquare | N
     row = {**first.labels, "other": second.piece.predictor.name, "n": len(first.piece)}
     if not (first.usable and second.usable):
         return {**row, **dict.fromkeys(("difference", "z", "p"), Dash(OUT_OF_RANGE))}
-    difference = first.auc - second.auc
-    untested = {"difference": Estimate(difference), "z": np.nan, "p": np.nan}
+    untested = {"difference": Estimate(first.auc - second.auc), "z": np.nan, "p": np.nan}
     if nested:
         ratio_test = {f"lr_{key}": value for key, value in nested._asdict().items()}
         return {**row, **dashed(untested, pairing.NESTED), **ratio_test}
-    if (se := standard_error(study, first, second)) is None:
-        return {**row, **dashed(untested, study.not_resampled)}
-    return {**row, **compare(difference, se)._asdict()}
+    test = difference_test(study, first, second)
+    return {**row, **(test._asdict() if test else dashed(untested, study.not_resampled))}

@@ -47,8 +47,8 @@ def timed_cutoffs(study: Study) -> Section:
     if searched := list(dict.fromkeys(c for cuts in found.values() for c in cuts if c.method == "logrank")):
         splits = [groups.at_cutoff(study, cut) for cut in searched]
         tests, notes = [groups.cut_cells(study, cut) for cut in searched], groups.footnotes(study, splits)
-        tables.append(Table.of("logrank", choosing.NAMES["logrank"], (*WHICH, *groups.TESTS), tests, notes))
-        methods += groups.test_methods(study, splits)
+        tables.append(Table.of("logrank", choosing.NAMES["logrank"], groups.TESTS, tests, notes))
+        methods += groups.methods(study, splits)
     leaders = {at: choosing.leading(study, at.piece, at.horizon) for at in every if at.usable}
     spoken = headline([at.piece for at in leaders])
     sentences = {at.piece: (at, cut) for at, cut in reversed(leaders.items()) if cut and at.piece in spoken}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.survival import choosing
 from aucuba_engine.analyses.survival.choosing import Cut
 from aucuba_engine.analyses.survival.horizons import follow_up, require_follow_up
@@ -40,7 +41,15 @@ HAZARD_RATIO = Field(
     Message("How many times faster the event comes than in the negative, or first, group."),
     Message("A hazard ratio needs events in each group while the other is still followed."),
 )
+CHOSEN_AT = Field(
+    "horizon", Message("Chosen at"), "text", Message("The horizon at which the cutoff was chosen.")
+)
+WHOSE = (Field("grouped_by", Message("Grouped by"), "text"), f.PREDICTOR, f.SAMPLE, f.SUBGROUP, f.METHOD)
 TESTS = (
+    *WHOSE,
+    CHOSEN_AT,
+    f.RULE,
+    f.CUTOFF,
     HAZARD_RATIO,
     Field("logrank_chi2", Message("Log-rank χ²"), "ratio", _LOGRANK),
     Field("logrank_p", Message("Log-rank p"), "p", _LOGRANK),
@@ -69,6 +78,8 @@ class Grouping:
     """Patients in groups. Those made `from_outcomes` get a p only by way of a `search`."""
 
     title: Text
+    # What the groups' names are values of.
+    subject: str
     part: Part
     labels: dict[str, Any]
     horizon: Horizon | None
@@ -99,7 +110,18 @@ def at_cutoff(study: Study, cut: Cut) -> Grouping:
         text = rule_text(rule)
         names = (OPPOSITE[text[0]] + text[1:], text)
         known = follow_up(study, piece)
-        return Grouping(cut.name, piece.part, labels, cut.horizon, known, positive, names, chosen, search)
+        return Grouping(
+            cut.name,
+            piece.predictor.name,
+            piece.part,
+            labels,
+            cut.horizon,
+            known,
+            positive,
+            names,
+            chosen,
+            search,
+        )
 
     return study.keep((cut, method, "grouping"), work)
 
@@ -127,7 +149,8 @@ def by_column(study: Study, name: str, part: Part) -> Grouping | None:
     title = Message("{name} ({details})", name=column.name, details=details) if details else column.name
     names = tuple(column.levels.labels[code] for code in present)
     labels = {"grouped_by": column.name, **part.labels}
-    return Grouping(title, part, labels, None, known, group, names, column.chosen_from_data, search)
+    subject = column.sources[0].name if column.chosen_from_data else column.name
+    return Grouping(title, subject, part, labels, None, known, group, names, column.chosen_from_data, search)
 
 
 def hazard_ratios(study: Study, grouping: Grouping) -> list[Estimate]:
@@ -149,31 +172,31 @@ def hazard_ratios(study: Study, grouping: Grouping) -> list[Estimate]:
     return study.keep((grouping, "hazard_ratios"), work)
 
 
-def test_cells(study: Study, grouping: Grouping) -> dict[str, Any]:
-    def work() -> dict[str, Any]:
-        table, search = grouping.table(), grouping.search
-        cells: dict[str, Any] = {**grouping.labels, "n": len(grouping.group)}
-        if len(grouping.names) == 2:
-            cells["hazard_ratio"] = hazard_ratios(study, grouping)[0]
-        tests = {"logrank": logrank.log_rank(table)}
-        if has_competing(study):
-            tests["gray"] = logrank.gray(table)
-        for key, test in tests.items():
-            cells[f"{key}_chi2"] = test.chi2
-            if not grouping.from_outcomes:
-                cells[f"{key}_p"] = test.p
-            elif search is None:
-                cells[f"{key}_p_corrected"] = Dash(NO_VALID_P)
-            else:
-                statistic = search.splits.statistic[search.place] if key == "logrank" else np.sqrt(test.chi2)
-                cells[f"{key}_p_corrected"] = logrank.corrected_p(statistic, *search)
-        return cells
+def tests(study: Study, grouping: Grouping) -> dict[str, Any]:
+    table, search = grouping.table(), grouping.search
+    found = {"logrank": logrank.log_rank(table)}
+    if has_competing(study):
+        found["gray"] = logrank.gray(table)
+    cells: dict[str, Any] = {}
+    for key, test in found.items():
+        cells[f"{key}_chi2"] = test.chi2
+        if not grouping.from_outcomes:
+            cells[f"{key}_p"] = test.p
+        elif search is None:
+            cells[f"{key}_p_corrected"] = Dash(NO_VALID_P)
+        else:
+            statistic = search.splits.statistic[search.place] if key == "logrank" else np.sqrt(test.chi2)
+            cells[f"{key}_p_corrected"] = logrank.corrected_p(statistic, *search)
+    return cells
 
-    return study.keep((grouping, "tests"), work)
+
+def compared(study: Study, grouping: Grouping) -> dict[str, Any]:
+    cells = {**grouping.labels, **study.keep((grouping, "tests"), lambda: tests(study, grouping))}
+    return {**cells, "hazard_ratio": hazard_ratios(study, grouping)[0]} if len(grouping.names) == 2 else cells
 
 
 def cut_cells(study: Study, cut: Cut) -> dict[str, Any]:
-    cells = test_cells(study, at_cutoff(study, cut))
+    cells = compared(study, at_cutoff(study, cut))
     if cut.method != "logrank" or cut.piece.part.validates:
         return cells
     found = choosing.splits(study, cut.piece, choosing.scored(study, cut.piece, cut.horizon).ranking)
@@ -192,7 +215,7 @@ def footnotes(study: Study, groupings: list[Grouping]) -> Iterator[Message]:
         )
 
 
-def test_methods(study: Study, groupings: list[Grouping]) -> Iterator[Method]:
+def methods(study: Study, groupings: list[Grouping]) -> Iterator[Method]:
     yield Method(
         Message("Groups were compared by the log-rank test, with hazard ratios from a Cox model."),
         ("cox1972",),

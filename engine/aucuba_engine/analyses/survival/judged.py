@@ -15,8 +15,10 @@ from aucuba_engine.report.report import Method
 from aucuba_engine.stats import delong, timed_curve
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.censoring import COMPETING, FollowUp
+from aucuba_engine.stats.contrasts import Difference, compare
 from aucuba_engine.stats.curve import Ranking, RocCurve
 from aucuba_engine.stats.cutoffs import TIE
+from aucuba_engine.stats.intervals import Estimate
 from aucuba_engine.stats.resampling import standard_deviation
 from aucuba_engine.study.parts import Horizon
 from aucuba_engine.study.slice import Slice
@@ -76,6 +78,10 @@ class Judged:
     @cached_property
     def auc(self) -> float:
         return float(self.curve.auc)
+
+    @cached_property
+    def unsmoothed_auc(self) -> float:
+        return float(self.ranking.curve(*self.weights).auc)
 
     @cached_property
     def influence(self) -> Floats:
@@ -138,8 +144,8 @@ def bootstrapped(study: Study, at: Judged) -> RocCurve | None:
 
 def standard_error(study: Study, at: Judged, less: Judged | None = None) -> float | None:
     """Of the AUC, or of its difference from another's on the same rows. None until there are resamples."""
-    # With one case, the error that comes from sampling cases can't be seen.
-    if study.keep((at, "one case"), lambda: np.count_nonzero(at.weights[0]) == 1):
+    # With one case or one control, the error that comes from sampling them can't be seen.
+    if study.keep((at, "only one"), lambda: 1 in map(np.count_nonzero, at.weights)):
         return np.nan
     if at.estimator == "ipcw":
         return study.keep(
@@ -156,7 +162,38 @@ def standard_error(study: Study, at: Judged, less: Judged | None = None) -> floa
 
 def auc_test(study: Study, at: Judged) -> delong.AucTest:
     se = standard_error(study, at)
-    return delong.against_chance(at.auc, np.nan if se is None else se, study.plan.analyses.roc.interval)
+
+    def test(auc: float) -> delong.AucTest:
+        known = se if se is not None and 0 < auc < 1 else np.nan
+        return delong.against_chance(auc, known, study.plan.analyses.roc.interval)
+
+    own = test(at.auc)
+    if at.estimator != "nne":
+        return own
+    unsmoothed = test(at.unsmoothed_auc)
+    return delong.AucTest(widened(own.auc, unsmoothed.auc), own.se, np.fmax(own.p, unsmoothed.p))
+
+
+def difference_test(study: Study, first: Judged, second: Judged) -> Difference | None:
+    """On the same rows. None until there are resamples, if it needs them."""
+    if (se := standard_error(study, first, second)) is None:
+        return None
+    own = compare(first.auc - second.auc, se)
+    if first.estimator != "nne":
+        return own
+    unsmoothed = compare(first.unsmoothed_auc - second.unsmoothed_auc, se)
+    weaker = min(own, unsmoothed, key=lambda test: abs(test.z))
+    z, p = (0.0, 1.0) if own.z * unsmoothed.z < 0 else weaker[1:]
+    return Difference(widened(own.difference, unsmoothed.difference), z, p)
+
+
+def widened(smoothed: Estimate, unsmoothed: Estimate) -> Estimate:
+    """Nearest-neighbour smoothing is biased, which no bootstrap sees: so hold the IPCW figure's interval too."""
+    if np.isnan(smoothed.low):
+        return smoothed
+    return Estimate(
+        smoothed.value, np.fmin(smoothed.low, unsmoothed.low), np.fmax(smoothed.high, unsmoothed.high)
+    )
 
 
 def has_competing(study: Study) -> bool:
@@ -169,11 +206,8 @@ def curve_notices(every: list[Judged]) -> Iterator[Notice]:
     usable = [at for at in every if at.usable]
     low = dict.fromkeys(at.piece for at in usable if at.piece.part.subgroup is None and at.auc < 0.5)
     yield from map(below_half, low)
-    if uneven := [at.name for at in usable if not at.is_monotone]:
-        text = Message(
-            "The Kaplan-Meier estimator gives a curve that turns back on itself, and can pass 100%, for {names}.",
-            names=uneven,
-        )
+    if not all(at.is_monotone for at in usable):
+        text = Message("By the Kaplan-Meier estimator, a curve here turns back on itself, and can pass 100%.")
         yield Notice("curve_not_monotone", text, fixes=(USE_IPCW,))
 
 
@@ -187,7 +221,7 @@ def estimator_methods(study: Study) -> Iterator[Method]:
             if options.estimator == "km"
             else Message(
                 "Time-dependent ROC curves used the nearest-neighbour estimator with span {span}, and bootstrap "
-                "intervals.",
+                "intervals widened to allow for the smoothing.",
                 span=options.span or "0.25 × n^−0.2",
             )
         )

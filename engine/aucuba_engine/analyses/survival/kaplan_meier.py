@@ -1,16 +1,15 @@
 """The course of follow-up in the groups that a cutoff, or any column, makes."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.survival import choosing, groups
 from aucuba_engine.analyses.survival.choosing import Cut
-from aucuba_engine.analyses.survival.groups import Grouping
+from aucuba_engine.analyses.survival.groups import CHOSEN_AT, WHOSE, Grouping
 from aucuba_engine.analyses.survival.horizons import (
     chosen_horizons,
     out_of_range,
@@ -31,7 +30,6 @@ from aucuba_engine.stats.survival_curve import incidence_interval, median_follow
 from aucuba_engine.study.parts import UNIT_NAMES, Horizon, time_scale
 from aucuba_engine.study.study import Study
 
-WHOSE = (Field("grouped_by", Message("Grouped by"), "text"), *f.WHO, f.METHOD)
 NOT_REACHED = Message("Not reached during follow-up.")
 MEDIAN = Field(
     "median_time",
@@ -72,7 +70,7 @@ def kaplan_meier(study: Study) -> Section:
             for p in study.parts
         )
         groupings = [grouping for grouping in every if grouping]
-        tests = [groups.test_cells(study, grouping) for grouping in groupings]
+        tests = [groups.compared(study, grouping) for grouping in groupings]
         notices = list(study.dataset[column].notices)
     else:
         cuts, notices = _cuts(study)
@@ -92,21 +90,21 @@ def kaplan_meier(study: Study) -> Section:
         Table.of(
             "groups_compared",
             Message("Groups compared"),
-            (*WHOSE, f.RULE, f.CUTOFF, *groups.TESTS),
+            groups.TESTS,
             tests,
             notes,
         ),
         Table.of(
             "groups",
             Message("Each group"),
-            (*WHOSE, f.GROUP, f.N, f.EVENTS, MEDIAN, groups.HAZARD_RATIO),
+            (*WHOSE, CHOSEN_AT, f.GROUP, f.N, f.EVENTS, MEDIAN, groups.HAZARD_RATIO),
             [row for course in courses for row in course.groups],
             [*in_unit, *notes * any(len(grouping.names) > 2 for grouping in groupings)],
         ),
         Table.of(
             "incidence",
             Message("Cumulative incidence"),
-            (*WHOSE, f.GROUP, INCIDENCE),
+            (*WHOSE, f.HORIZON, f.GROUP, INCIDENCE),
             [row for course in courses for row in course.at_horizons],
         ),
         Table.of(
@@ -115,14 +113,14 @@ def kaplan_meier(study: Study) -> Section:
     )
     spoken = [pair for pair in zip(groupings, tests, strict=True) if pair[0].part is study.headline_part]
     return Section(
-        tuple(_sentence(study, *pair) for pair in spoken[:2] if len(pair[0].names) > 1),
+        tuple(_sentences(study, *spoken[0])) if spoken else (),
         tuple(course.plot for course in courses),
         tuple(table for table in tables if len(table)),
         tuple(notices),
         (
             *choosing.cutoff_methods(study, dict.fromkeys(cut.method for cut in cuts)),
             _curve_method(study),
-            *groups.test_methods(study, groupings),
+            *groups.methods(study, groupings),
         ),
         tuple(dict.fromkeys(fix for cut in cuts for fix in _as_column(study, cut))),
     )
@@ -167,28 +165,31 @@ def _course(study: Study, grouping: Grouping) -> Course:
     return Course(survival_plot(study, grouping, table, incidence), rows, at_horizons, everyone)
 
 
-def _sentence(study: Study, grouping: Grouping, row: Row) -> Message:
-    key = "gray" if has_competing(study) else "logrank"
-    test = Message("Gray's test") if has_competing(study) else Message("log-rank test")
-    p = row[f"{key}_p_corrected" if grouping.from_outcomes else f"{key}_p"]
-    if not isinstance(p, float) or math.isnan(p):
-        verdict = Message("no p value can be given")
-    elif grouping.from_outcomes:
-        verdict = Message("{test}, p {p:p} after correcting for the search for a cutoff", test=test, p=p)
-    else:
-        verdict = Message("{test}, p {p:p}", test=test, p=p)
-    values: dict[str, Any] = {"name": grouping.title, "verdict": verdict}
-    if "hazard_ratio" not in row or is_undefined(row["hazard_ratio"].value):
-        return Message("{name}: groups compared; {verdict}.", **values)
-    values |= {"second": grouping.names[1], "first": grouping.names[0], "ratio": row["hazard_ratio"]}
-    if grouping.from_outcomes:
-        return Message(
-            "{name}: the hazard ratio of {second} against {first} is {ratio:ratio}, which is optimistic; {verdict}.",
-            **values,
+def _sentences(study: Study, grouping: Grouping, row: Row) -> Iterator[Message]:
+    if "hazard_ratio" in row and not is_undefined(row["hazard_ratio"].value):
+        first, second = grouping.names
+        yield Message(
+            "{name}: the hazard ratio of {second} against {first} is {ratio:ratio}.",
+            name=grouping.title,
+            second=second,
+            first=first,
+            ratio=row["hazard_ratio"],
         )
-    return Message(
-        "{name}: the hazard ratio of {second} against {first} is {ratio:ratio}; {verdict}.", **values
+        if grouping.from_outcomes:
+            yield Message("That is optimistic, because the groups were chosen on these same patients.")
+    key, test = (
+        ("gray", Message("Gray's test"))
+        if has_competing(study)
+        else ("logrank", Message("The log-rank test"))
     )
+    p = row[f"{key}_p_corrected" if grouping.from_outcomes else f"{key}_p"]
+    if isinstance(p, float) and not is_undefined(p):
+        values = {"test": test, "name": grouping.subject, "p": p}
+        yield (
+            Message("{test} for {name} gives p {p:p}, corrected for the search for a cutoff.", **values)
+            if grouping.from_outcomes
+            else Message("{test} for {name} gives p {p:p}.", **values)
+        )
 
 
 def _as_column(study: Study, cut: Cut) -> Iterator[Fix]:

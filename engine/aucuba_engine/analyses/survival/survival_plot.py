@@ -49,7 +49,7 @@ def survival_plot(study: Study, grouping: Grouping, table: LifeTable, incidence:
         curves = np.array([part[k, :followed] for part in incidence])
         # No interval exists at 0% or 100%, where the band closes on the curve.
         curves = np.where(np.isnan(curves), curves[0], curves)
-        series = Series(name, palette_colour(k))
+        series = Series(f"{grouping.subject} {name}", palette_colour(k))
         marks += _curve(series, times[:followed], curves, table.censored[k, :followed] > 0, rising)
         height = -(len(lines) - 3.8) * LINE
         at_risk = np.append(table.at_risk[k], 0)[np.searchsorted(times, ticks * (1 - 1e-12))]
