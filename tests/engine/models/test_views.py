@@ -1,0 +1,234 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import special
+
+from aucuba_engine.analyses.models import MODELS
+from aucuba_engine.analyses.roc.curves import roc_curves
+from aucuba_engine.report.message import say
+from aucuba_engine.report.notice import NotReady, Refusal
+from aucuba_engine.report.plot import Label
+from aucuba_engine.report.table import Dash
+from aucuba_engine.report.table_text import TableText
+from aucuba_engine.stats.intervals import Z
+
+PLAIN = ["age", "bili", "albumin"]
+KINDS = [("logistic", None), ("cox", 60)]
+
+
+@pytest.mark.parametrize("kind", ["logistic", "cox"])
+def test_coefficients_match_r(kind, study_of, terms, rows, r):
+    found = [row for row in rows(study_of(terms, kind), "coefficients") if row["coefficient"] is not None]
+    assert_allclose([row["coefficient"] for row in found], r[kind]["coefficients"], 1e-6)
+    assert_allclose([row["se"] for row in found], r[kind]["se"], 1e-6)
+    last = found[-1]
+    assert last["term"] == "sex = m"
+    assert_allclose(
+        [last["ratio"], last["ratio_high"]], np.exp(last["coefficient"] + np.array([0, Z]) * last["se"])
+    )
+
+
+def test_whole_terms_match_r(study_of, terms, rows, r):
+    study, want = study_of(terms), r["logistic"]
+    age, _, spline, *_ = rows(study, "coefficients", "one_term")
+    assert_allclose([age["ratio_alone"], spline["ratio"]], [want["age_alone"], want["quartile_ratio"]], 1e-6)
+    assert_allclose(
+        [row["term_p"] for row in rows(study, "coefficients", "terms")[2:4]], want["term_p"], 1e-6
+    )
+    assert_allclose(rows(study, "coefficients", "overall_fit")[0]["aic"], want["aic"])
+
+
+def test_gaps_by_term_and_ratios_in_large_units(study_of, rows, pbc):
+    study = study_of(["chol", "copper"])
+    chol = rows(study, "coefficients", "terms")[0]
+    assert (chol["missing"], chol["rows_lost"]) == (
+        pbc.chol.isna().sum(),
+        (pbc.chol.isna() & pbc.copper.notna()).sum(),
+    )
+    row = rows(study, "coefficients")[1]
+    assert_allclose([row["per"], row["ratio"]], [100, np.exp(100 * row["coefficient"])])
+
+
+def test_proportional_hazards_match_cox_zph(study_of, terms, rows, r):
+    assert_allclose(
+        [row["ph_chi2"] for row in rows(study_of(terms, "cox"), "proportional_hazards")],
+        r["cox"]["zph"],
+        1e-5,
+    )
+
+
+@pytest.mark.parametrize(("kind", "horizon"), [*KINDS, ("competing", 1826)])
+def test_the_printed_equation_gives_the_risks(kind, horizon, study_of, terms, rows, pbc):
+    study = study_of(terms, kind, **({} if horizon else {"prevalence": 0.1}))
+    known = {**pbc, "max": np.maximum, "ln": np.log, "exp": np.exp, "m": "m"}
+    spelling = str.maketrans({"−": "-", "×": "*", "³": "**3", "′": "_", "[": "(", "]": ")", "=": "=="})
+    *lines, last = rows(study, "coefficients", "equation")
+    for line in sorted(lines, key=lambda line: line["quantity"].startswith("LP")):
+        name = line["quantity"].translate(spelling)
+        known[name] = known.get(name, 0) + eval(line["formula"].translate(spelling), known)
+    if kind == "competing":
+        risk, free = 0, 1
+        for step in rows(study, "coefficients", "baseline_hazards"):
+            a, b = step["h1"] * np.exp(known["LP"]), step["h2"] * np.exp(known["LP2"])
+            risk, free = risk + free * (1 - np.exp(-a - b)) * a / (a + b + 1e-300), free * np.exp(-a - b)
+    else:
+        risk = eval(last["formula"].translate(spelling), known)
+    assert_allclose(risk, study.predictors[0].risk(horizon), atol=1e-6)
+
+
+@pytest.mark.parametrize(("kind", "horizon"), KINDS)
+def test_nomogram_points_give_the_risks(kind, horizon, study_of, terms, rows, view):
+    study = study_of(terms, kind)
+    points, totals = (
+        pd.DataFrame(rows(study, "nomogram")),
+        pd.DataFrame(rows(study, "nomogram", "total_points")),
+    )
+    link = (lambda risk: np.log(-np.log1p(-risk))) if horizon else special.logit
+    line = np.polyfit(totals.total_points, link(totals.risk), 1)
+    for seed in range(5):
+        picked = points.groupby("term").sample(random_state=seed)
+        asked = study_of(terms, kind, options={"patient": dict(zip(picked.term, picked.value, strict=True))})
+        assert_allclose(
+            np.polyval(line, picked.points.sum()), link(rows(asked, "calculator")[0]["patient_risk"])
+        )
+    # The drawing, read as a clinician would.
+    (plot,) = view(study, "nomogram").plots
+    drawn = {
+        name: {m.text: m.x for m in plot.marks if isinstance(m, Label) and round(m.y) == y}
+        for y, name in plot.y.ticks
+    }
+    drawn = {say(name): marks for name, marks in drawn.items()}
+    for row in points[points.term == "stage"].itertuples():
+        assert_allclose(drawn["stage"][row.value], row.points)
+    halfway = list(drawn.values())[-1]["0.5"] * 100 / drawn["Total points"]["100"]
+    assert_allclose(np.polyval(line, halfway), link(0.5), atol=1e-9)
+
+
+def test_calculator(study_of, terms, rows, view, pbc, r):
+    patient = {"age": pbc.age[2].item(), "bili": "１.４", "albumin": "3.48", "stage": 4, "sex": " M"}
+    (row,) = rows(study_of(terms, options={"patient": patient}), "calculator")
+    assert_allclose(
+        [row[f"patient_risk{end}"] for end in ("", "_low", "_high")], r["logistic"]["patient"], 1e-6
+    )
+    old = view(study_of(terms, options={"patient": patient | {"age": 99}}), "calculator")
+    assert [notice.code for notice in old.notices] == ["outside_range"]
+    for column, value in (("age", "old"), ("age", "1,234"), ("bili", 0), ("stage", 7), ("sex", "")):
+        with pytest.raises(NotReady if value == "" else Refusal, match=column):
+            view(study_of(terms, options={"patient": patient | {column: value}}), "calculator")
+
+
+def test_each_patient_has_a_row_number_risk_and_class(study_of, rows, pbc):
+    frame = pbc.assign(given=20, dead=pbc.dead.mask(pbc.index == 0))
+    study = study_of(["age", "chol"], frame=frame, others=[{"column": "given", "scale": "percent"}])
+    listed = pd.DataFrame(rows(study, "patients"))
+    assert listed.row.tolist() == list(range(3, len(pbc) + 2))
+    assert listed.class_m.isna().tolist() == pbc.chol[1:].isna().tolist()
+    assert (listed.class_m == 1).equals(listed.risk_m >= 0.2)
+    assert (listed.class_given == 1).all()
+
+
+def test_corrected_figures_match_rms_and_the_roc_tab(study_of, rows, r):
+    study, want = study_of(PLAIN, resamples=1000), r["corrected"]
+    (row,), (timed,) = (
+        rows(study, "model_validation"),
+        rows(study_of(PLAIN, "cox", resamples=300), "model_validation"),
+    )
+    # Both sides carry resampling error.
+    assert_allclose([row["auc_corrected"], row["brier_corrected"]], [want["auc"], want["brier"]], atol=0.002)
+    assert_allclose(row["slope_corrected"], want["slope"], atol=0.015)
+    assert_allclose(timed["harrell_c_corrected"], want["harrell_c"], atol=0.003)
+    assert row["auc_optimism"] > 0 > row["brier_optimism"]
+    assert row["auc_corrected"] == roc_curves(study).tables[0].columns["auc_corrected"][0]
+
+
+def test_added_value_matches_hmisc(study_of, terms, rows, pbc, r):
+    # The validation rows repeat the development rows, so Hmisc's standard errors apply to them.
+    twice = pd.concat([pbc.assign(part="a"), pbc.assign(part="b")])
+    small = [{"name": "small", "terms": ["age", "albumin"]}]
+    given = {"frame": twice, "others": small, "resamples": 100}
+    fitted, validated = rows(
+        study_of(terms, validation={"column": "part", "value": "b"}, **given), "added_value"
+    )
+    for key, name in (("nri", "nri"), ("nri_events", "nri.ev"), ("nri_non_events", "nri.ne"), ("idi", "idi")):
+        assert_allclose([fitted[key], validated[key]], r["gain"][name], 1e-6)
+        assert_allclose((validated[f"{key}_high"] - validated[key]) / Z, r["gain"][f"se.{name}"], 0.004)
+        assert fitted[f"{key}_low"] < fitted[key] < fitted[f"{key}_high"]
+    assert isinstance(fitted["difference_low"], Dash)
+    assert validated["difference_low"] > 0
+    assert validated["lr_p"] is fitted["nri_p"] is None
+
+
+def test_nri_by_category_follows_from_the_reclassification_table(study_of, rows, pbc):
+    study = study_of(PLAIN, others=[{"column": "age"}], options={"risk_categories": [0.5, 0.25]})
+    table = pd.DataFrame(rows(study, "added_value", "reclassification")).filter(like="category").to_numpy()
+    new, old = (np.digitize(p.risk(None), [0.25, 0.5])[pbc.dead == 1] for p in study.predictors)
+    assert (table[:3] == np.histogram2d(old, new, [range(4)] * 2)[0]).all()
+    up = [(np.triu(part, 1).sum() - np.tril(part, -1).sum()) / part.sum() for part in np.split(table, 2)]
+    assert_allclose(rows(study, "added_value")[0]["nri"], up[0] - up[1])
+
+
+@pytest.mark.parametrize("kind", ["logistic", "cox"])
+def test_backward_steps_match_r(kind, study_of, rows, pbc, r):
+    terms = [*PLAIN, "protime", "edema", "sex", {"column": "stage", "form": "category"}]
+    study = study_of(
+        [*terms, "chol", "copper", "trig", "platelet", "trt"], kind, pbc.dropna(), selection="backward"
+    )
+    steps, want = rows(study, "selection"), r["backward"][kind]
+    assert [row["term"] for row in steps[1:]] == [name.replace("level", "stage") for name in want["dropped"]]
+    assert_allclose([row["step_aic"] for row in steps], want["aic"], 1e-7)
+    assert all(isinstance(row["p"], Dash | None) for row in rows(study, "coefficients"))
+
+
+@pytest.mark.parametrize("selection", [None, "backward", "lasso"])
+def test_noise_is_not_presented_as_a_finding(selection, study_of, view):
+    random = np.random.default_rng(2)
+    frame = (
+        pd.DataFrame(random.normal(size=(100, 20))).add_prefix("x").assign(dead=random.integers(0, 2, 100))
+    )
+    study = study_of(list(frame)[:20], frame=frame, selection=selection)
+    section = view(study, "coefficients")
+    assert "no evidence" in say(section.summary[0])
+    assert {"no_overall_evidence", "few_events"} <= {
+        notice.code for notice in (*section.notices, *study.notices)
+    }
+
+
+def test_every_view_asks_for_a_model(study_of):
+    for view in MODELS.views:
+        with pytest.raises(NotReady, match="Combine the ticked markers"):
+            view.build(study_of([], "cox", others=[{"column": "age"}]))
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_small_odd_tables_give_results_or_a_message(seed, study_of, pbc):
+    random = np.random.default_rng(seed)
+    frame = pbc.sample(random.choice([6, 12, 30]), random_state=seed).assign(flat=1, word="a")
+    forms = [
+        {"column": "age", "form": "spline"},
+        {"column": "bili", "form": "log"},
+        {"column": "stage", "form": "category"},
+    ]
+    pool = [*forms, "flat", "word", "sex", "chol", "dead", "months", "albumin", "albumin"]
+    study = study_of(
+        [pool[i] for i in random.permutation(len(pool))[: random.integers(1, 4)]],
+        ["logistic", "cox", "competing"][seed % 3],
+        frame,
+        [{"column": "chol"}],
+        [None, "backward", "lasso"][seed // 3 % 3],
+        {"patient": dict.fromkeys(["age", "bili", "chol", "albumin", "months"], 3), "risk_categories": [0.3]},
+        resamples=40,
+        validation={"share": 0.3} if seed % 2 else None,
+    )
+    for view in MODELS.views_for(study.plan):
+        try:
+            section = view.build(study)
+        except Refusal:
+            continue
+        words = [
+            say(text) for text in (*section.summary, *(n.text for n in (*section.notices, *study.notices)))
+        ]
+        for text in (TableText(table, "en") for table in section.tables):
+            words += [text.cell(*place) for place in np.ndindex(text.shape)]
+        assert words
+        assert not {"nan", "inf"} & set(" ".join(words).lower().split())
