@@ -135,15 +135,22 @@ def _document(
     calculator: Calculator, state: State, path: Path, language: Language, progress: Progress
 ) -> None:
     refuse_to_overwrite(path, state.files)
-    write_document(_results(calculator, state, progress), path, language, progress)
+    results = _results(calculator, state, progress, for_word=path.suffix.lower() == ".docx")
+    write_document(results, path, language, progress)
 
 
-def _results(calculator: Calculator, state: State, progress: Progress) -> Sequence[Results]:
+def _results(
+    calculator: Calculator, state: State, progress: Progress, *, for_word: bool = False
+) -> Sequence[Results]:
     plans, results = state.plans, []
     for name, plan in plans.items():
         try:
             results.append(
-                run_all(calculator.study(state.project, plan, progress), name if len(plans) > 1 else "")
+                run_all(
+                    calculator.study(state.project, plan, progress),
+                    name if len(plans) > 1 else "",
+                    for_word=for_word,
+                )
             )
         except Refusal as refusal:
             if len(plans) == 1:

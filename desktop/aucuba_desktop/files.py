@@ -148,7 +148,8 @@ class Files:
         def write(path: Path) -> None:
             try:
                 refuse_to_overwrite(path, self.session.state.files)
-                save_plan(path, self.session.plan)
+                # The calculator holds a patient's values, and a plan is made to be passed on.
+                save_plan(path, self.session.plan.set(("analyses", "models", "patient"), None))
             except Refusal as refusal:
                 self._tell(refusal)
             else:

@@ -5,7 +5,7 @@ import gc
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from aucuba_desktop import errors, language, theme
@@ -46,6 +46,7 @@ def configure(application: QApplication) -> None:
     application.setOrganizationName("Aucuba")
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("aucuba")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     theme.install(application)
     language.switch(language.preferred())
     _collect_garbage_here(application)

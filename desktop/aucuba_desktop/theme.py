@@ -107,6 +107,7 @@ def repaint(application: QApplication) -> None:
         #heading {{ font-weight: 600; font-size: 11pt; border: none; }}
         #heading:focus {{ background: {c.tint}; }}
         #faint {{ color: {c.faint}; }}
+        #small {{ color: {c.faint}; font-size: 8.5pt; }}
         #prompt {{ font-size: 12pt; }}
         #banner {{ background: {c.tint}; border-radius: 4px; padding: 6px 10px; font-weight: 600; }}
         #page {{ background: {c.page}; }}

@@ -153,6 +153,10 @@ class Workspace(QWidget):
             tab.grey(False)
         return tab
 
+    def _reveal_more(self) -> None:
+        bar = self.side_area.verticalScrollBar()
+        bar.setValue(bar.maximum())
+
     def _show_overview(self, overview: Overview) -> None:
         self.banner.setText(tr(overview.banner))
         self.exports.button.setEnabled(
@@ -164,4 +168,5 @@ class Workspace(QWidget):
             self.side = SidePanel(self.session, overview, self.files.pick_second_file)
             self.side_area.setWidget(self.side)
             self.side.outcome.outcome.setFocus()
+            self.side.fold.clicked.connect(lambda: QTimer.singleShot(0, self, self._reveal_more))
         self.side.show_overview(overview)

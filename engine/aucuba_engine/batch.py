@@ -49,7 +49,7 @@ def _run(data: Path, plan_file: Path, out: Path, language: Language) -> None:
     refuse_to_overwrite(out, [data, plan_file, *([second] if second else [])])
     # A Plan fills in every analysis's defaults, so only the file says which were asked for.
     asked_for = json.loads(plan_file.read_bytes()).get("analyses", ())
-    results = run_all(Study(dataset, plan), keys=asked_for)
+    results = run_all(Study(dataset, plan), keys=asked_for, for_word=out.suffix.lower() == ".docx")
     if out.suffix.lower() == ".json":
         write_json(results, out, language)
     else:

@@ -242,6 +242,8 @@ class Plan(Choices, frozen=True):
     seed: Annotated[int, Meta(ge=0)] = 1
     analyses: Analyses = field(default_factory=Analyses)
     figures: Figures = field(default_factory=Figures)
+    # By view: whether the Word report has it, where that is not as usual.
+    word_report: dict[str, bool] = {}
 
     def __post_init__(self) -> None:
         labels = [predictor.label for predictor in self.predictors]

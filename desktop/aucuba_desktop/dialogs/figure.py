@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QColorDialog, QLabel, QPushButton, QWidget
 
 from aucuba_desktop import language
@@ -130,6 +130,11 @@ class FigureDialog(Dialog):
         picture.loadFromData(image)
         picture.setDevicePixelRatio(self.devicePixelRatio())
         self.preview.setPixmap(picture)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter shows the effect of what was typed; it doesn't close the preview.
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
 
     def _send(self, export: Callable[[Plot], None]) -> None:
         self.accept()

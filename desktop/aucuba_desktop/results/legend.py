@@ -26,7 +26,7 @@ class Legend(QWidget):
 
     def sizeHint(self) -> QSize:
         widths = (
-            self.fontMetrics().horizontalAdvance(text) + SAMPLE_WIDTH + 4 for text, _, _ in self.entries
+            self.fontMetrics().horizontalAdvance(text) + SAMPLE_WIDTH + 14 for text, _, _ in self.entries
         )
         return QSize(max(widths, default=0), 0)
 

@@ -1,20 +1,32 @@
 """Notices: the two gravest, each with its fixes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from aucuba_desktop.session import Session
-from aucuba_desktop.widgets import button, clear, column, holder, label, retab, row
+from aucuba_desktop.widgets import button, caption, clear, column, holder, label, retab, row, tip
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice
 
-SHOWN = 2
+SHOWN, MOST_BUTTONS = 2, 3
 
 
-def fix_buttons(session: Session, fixes: Iterable[Fix]) -> list[QWidget]:
-    return [holder(row(button(fix.label, partial(session.apply, fix)), None)) for fix in fixes]
+def fix_buttons(session: Session, fixes: Sequence[Fix]) -> list[QWidget]:
+    """A button for each fix, or for many of them one menu."""
+    if len(fixes) <= MOST_BUTTONS:
+        made = [button(fix.label, partial(session.apply, fix)) for fix in fixes]
+    else:
+        made = [QPushButton(caption(fixes[0].label))]
+        made[0].setMenu(menu := QMenu(made[0]))
+        for fix in fixes:
+            menu.addAction(caption(fix.label), partial(session.apply, fix))
+    for each in made:
+        # A long label is cut short rather than pushing the text beside it out of sight.
+        each.setMinimumWidth(60)
+        each.setToolTip(tip(each.text().replace("&&", "&")))
+    return [holder(row(each, None)) for each in made]
 
 
 class NoticeList(QWidget):

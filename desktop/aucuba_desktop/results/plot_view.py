@@ -21,7 +21,7 @@ from aucuba_engine.report.plot import Axis, Bars, Line, Plot, Points, Rule
 from aucuba_engine.report.styling import legend_text
 
 REACH_PIXELS = 30
-WIDEST_TICK = 190
+WIDEST_TICK = 240
 
 
 class _AxisItem(pg.AxisItem):  # type: ignore[misc]
@@ -36,7 +36,11 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
         )
 
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
-        rough = abs(high - low) / max(pixels / (44 if self.orientation == "left" else 66), 3) or 1
+        rough = (
+            abs(high - low)
+            / max(pixels / (40 if self.orientation == "left" else 44 if high - low < 1.1 else 66), 3)
+            or 1
+        )
         decade = 10 ** np.floor(np.log10(rough))
         return [(next(step for step in (1, 2, 5, 10) if step * decade >= 0.8 * rough) * decade, 0)]
 
@@ -67,7 +71,7 @@ class PlotView(QWidget):
         self._marker = pg.ScatterPlotItem(size=11, pen=pg.mkPen(self.colours.text, width=1.5), brush=None)
         self.legend = Legend()
         self.stage = _Stage(self.canvas, self.legend)
-        self.readout = label(name="faint", wrap=False)
+        self.readout = label(name="small", wrap=False)
         self.readout.setMinimumWidth(1)
         layout = column(self.stage, self.readout)
         layout.setStretch(0, 1)

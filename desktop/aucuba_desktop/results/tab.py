@@ -5,7 +5,7 @@ import itertools
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGraphicsOpacityEffect
+from PySide6.QtWidgets import QCheckBox, QFrame, QGraphicsOpacityEffect
 
 from aucuba_desktop import language
 from aucuba_desktop.dialogs.figure import FigureDialog
@@ -16,7 +16,19 @@ from aucuba_desktop.results.options import PANELS
 from aucuba_desktop.results.plot_view import PlotView
 from aucuba_desktop.results.tables import Tables
 from aucuba_desktop.session import Session
-from aucuba_desktop.widgets import Choice, button, clear, column, holder, label, retab, row, scrolling
+from aucuba_desktop.widgets import (
+    Choice,
+    button,
+    caption,
+    clear,
+    column,
+    holder,
+    label,
+    retab,
+    row,
+    scrolling,
+)
+from aucuba_engine.analyses.catalogue import in_word_report
 from aucuba_engine.analyses.overview import Overview
 from aucuba_engine.analyses.view import Analysis, View
 from aucuba_engine.plan import PlanPath
@@ -47,12 +59,13 @@ class AnalysisTab(QFrame):
         self._actions: object = None
         self.views = Choice(self.choose_view)
         self.plots = Choice(self._choose_plot)
-        self.views.setMinimumContentsLength(22)
-        self.plots.setMinimumContentsLength(30)
+        self.views.setMinimumContentsLength(19)
         self.copy_figure = button(Message("Copy figure"), lambda: exports.copy_figure(self.plot))
         self.edit_figure = button(
-            Message("Style and save figure…"), lambda: FigureDialog(self, session, exports, self.plot).open()
+            Message("Save figure…"), lambda: FigureDialog(self, session, exports, self.plot).open()
         )
+        self.in_word = QCheckBox(caption(Message("In the Word report")))
+        self.in_word.clicked.connect(lambda on: session.edit(("word_report", self.view.key), on))
         self.plot_view = PlotView()
         self.plot_view.dragged.connect(self._drag)
         self.tables = Tables()
@@ -82,9 +95,12 @@ class AnalysisTab(QFrame):
             self.views,
             self.plots,
             None,
+            self.in_word,
             self.copy_figure,
             self.edit_figure,
         )
+        switches.setStretch(2, 12)
+        self.plots.setMaximumWidth(520)
         layout = column(switches, self.upper, self.tables, margin=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -111,6 +127,7 @@ class AnalysisTab(QFrame):
         for control in (self.copy_figure, self.edit_figure):
             control.setEnabled(False)
         self.tables.set_current(False)
+        self.in_word.setChecked(in_word_report(self.view, self.session.plan))
         self.views.offer(
             ((view.key, view.title) for view in self.analysis.views_for(self.session.plan)), self.view.key
         )
@@ -204,6 +221,7 @@ class AnalysisTab(QFrame):
             part.setVisible(bool(plots))
         self.plots.setVisible(len(plots) > 1)
         self.tables.setVisible(bool(tables))
+        self.in_word.setVisible(not all(table.listing for table in tables))
         self.options.setMaximumWidth(self.fontMetrics().averageCharWidth() * 62)
         self._share_room()
 
@@ -216,7 +234,7 @@ class AnalysisTab(QFrame):
         if self._in_drag:
             return
         if plotted:
-            self.tables.limit_height(int(0.43 * self.height()))
+            self.tables.limit_height(int(0.41 * self.height()))
         elif words := self.words.widget():
             needed = words.heightForWidth(self.width() - 40) + self.views.height() + 50
             self.tables.limit_height(self.height() - min(needed, self.height() // 2))

@@ -22,7 +22,7 @@ class Tables(QWidget):
         self.view = TableView()
         self.view.setMinimumHeight(40)
         self.copy = button(Message("Copy table"), self.view.copy)
-        self.footnotes = label(name="faint")
+        self.footnotes = label(name="small")
         self._top = row(self.switch, self.copy)
         self._top.setStretch(0, 1)
         layout = column(self._top, self.view, self.footnotes)

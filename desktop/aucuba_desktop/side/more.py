@@ -15,7 +15,7 @@ from aucuba_engine.report.message import Message, Text
 NONE = Message("None")
 WAYS = {
     None: NONE,
-    "column": Message("Rows marked in a column"),
+    "column": Message("By a column"),
     "share": Message("A random share"),
     "file": Message("A second file…"),
 }

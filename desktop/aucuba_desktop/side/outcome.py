@@ -182,5 +182,6 @@ class OutcomeForm(Form):
                 layout.addWidget(radio)
             else:
                 choice = self._value_controls[value] = Choice(partial(self._sort, value))
+                choice.setAccessibleName(value)
                 layout.addLayout(row(label(text), choice))
         retab(self)

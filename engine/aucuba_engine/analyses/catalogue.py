@@ -20,6 +20,7 @@ from aucuba_engine.analyses.roc import (
 )
 from aucuba_engine.analyses.survival import SURVIVAL_ROC, TIMED_CUTOFFS, TIMED_ROC
 from aucuba_engine.analyses.view import Analysis, View, binary, timed
+from aucuba_engine.plan import Plan
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady, Refusal, Severity
 from aucuba_engine.report.report import Report, Results, Section
@@ -73,8 +74,18 @@ CALIBRATION = Analysis(
 )
 ANALYSES: tuple[Analysis, ...] = (ROC, CUTOFFS, MODELS, DECISION_CURVE, CALIBRATION, SURVIVAL_ROC)
 
+# Few papers show these, and each would add pages and a sentence of Methods.
+SELDOM_IN_PAPERS = {
+    *("spread", "precision_recall", "ks", "gains", "evidence", "grey_zone", "mcnemar", "all_cutoffs"),
+    *("calculator", "patients", "benefit_difference", "interventions", "impact", "risk_by_outcome"),
+}
 
-def run_all(study: Study, name: str = "", keys: Collection[str] = ()) -> Results:
+
+def in_word_report(view: View, plan: Plan) -> bool:
+    return plan.word_report.get(view.key, view.key not in SELDOM_IN_PAPERS)
+
+
+def run_all(study: Study, name: str = "", keys: Collection[str] = (), *, for_word: bool = False) -> Results:
     """Every view that is ready, of the analyses in `keys` or else of all. Refuses if there is none."""
     data = data_report(study)
     chosen = [analysis for analysis in ANALYSES if not keys or analysis.key in keys]
@@ -84,7 +95,8 @@ def run_all(study: Study, name: str = "", keys: Collection[str] = ()) -> Results
     refusals: list[Refusal] = []
     for analysis in chosen:
         views = [view for view in analysis.views_for(study.plan) if home[view.key] is analysis]
-        built = {view.key: _built(view, study) for view in views}
+        wanted = (view for view in views if not for_word or in_word_report(view, study.plan))
+        built = {view.key: _built(view, study) for view in wanted}
         refusals += [outcome for outcome in built.values() if isinstance(outcome, Refusal)]
         # What is not ready goes unsaid, unless it is the heart of an analysis that was singled out.
         expected = analysis.views_for(study.plan)[0].key if len(chosen) < len(ANALYSES) else None
@@ -102,7 +114,7 @@ def run_all(study: Study, name: str = "", keys: Collection[str] = ()) -> Results
 
 def _built(view: View, study: Study) -> Section | Refusal:
     try:
-        return view.build(study)
+        return replace(view.build(study), title=view.title)
     except Refusal as refusal:
         return refusal
 

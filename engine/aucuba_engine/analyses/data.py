@@ -89,7 +89,7 @@ def _changed(path: str, value: Any, default: Any) -> Iterator[Row]:
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _changed(f"{path}.{key}".lstrip("."), inner, (default or {}).get(key))
-    elif isinstance(value, tuple) and isinstance(value[0], dict):
+    elif isinstance(value, tuple) and any(isinstance(item, dict) for item in value):
         for number, inner in enumerate(value):
             yield from _changed(f"{path}[{number}]", inner, None)
     else:

@@ -92,6 +92,8 @@ class _PlanWriter:
         told: list[Notice] = []
         for section in report.sections.values():
             sheet.add_gap()
+            if section.title and section.title != report.title:
+                sheet.add_line(say(section.title, language), HEADING)
             self._add_sentences(sheet, section.summary, [n for n in section.notices if n not in told])
             told += section.notices
             for table in section.tables:

@@ -86,7 +86,7 @@ class _Writer:
         cautioned: list[Notice] = []
         for report in reports:
             self.add(report.title, f"Heading {level + 1}")
-            self._add_report(report, results.plan.figures, cautioned)
+            self._add_report(report, results.plan.figures, cautioned, level + 2)
         for table in results.data.tables:
             if table.key == SETTINGS:
                 self.add(table.title, f"Heading {level}")
@@ -108,8 +108,10 @@ class _Writer:
             title = f"{say(table.title, self.language)} {marks[key]}"
             self._add_table(table, f"{name}: {title}" if len(results) > 1 else title)
 
-    def _add_report(self, report: Report, figures: Figures, cautioned: list[Notice]) -> None:
+    def _add_report(self, report: Report, figures: Figures, cautioned: list[Notice], level: int) -> None:
         for section in report.sections.values():
+            if section.title and section.title != report.title:
+                self.add(section.title, f"Heading {level}")
             shown = [t for t in section.tables if len(t) and not t.listing and t.key != SETTINGS]
             places = [Message("Table {number}", number=self.tables + 1)] if shown else []
             places += [Message("Figure {number}", number=self.figures + 1)] if section.plots else []

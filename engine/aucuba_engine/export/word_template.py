@@ -30,6 +30,7 @@ STYLES = {
     "Heading 1": (SANS, 14, True, 16, 6),
     "Heading 2": (SANS, 12, True, 14, 4),
     "Heading 3": (SANS, 10.5, True, 12, 4),
+    "Heading 4": (SANS, 10, True, 10, 4),
     "Caption": (SANS, 9, True, 10, 4),
     "Figure Caption": (SANS, 9, True, 2, 12),
     "Figure": (SERIF, 11, False, 8, 0),

@@ -29,6 +29,8 @@ class Section:
     methods: tuple[Method, ...] = ()
     # Next steps that the window offers as buttons.
     actions: tuple[Fix, ...] = ()
+    # The view's title, in an export.
+    title: Message | None = None
 
 
 @dataclass(frozen=True)

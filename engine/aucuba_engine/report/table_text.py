@@ -30,7 +30,12 @@ class TableText:
             return self.title(self.body_fields[column])
         if column == 0:
             return say(Message("Statistic"), self.language)
-        return "\n".join(filter(None, (self.entry(field, column - 1) for field in self.label_fields)))
+        labels = ((field.key, self.entry(field, column - 1)) for field in self.label_fields)
+        return "\n".join(
+            say(Message("against {name}", name=text), self.language) if key == "other" else text
+            for key, text in labels
+            if text
+        )
 
     def cell(self, row: int, column: int) -> str:
         if not self.table.upright:

@@ -1,0 +1,135 @@
+import pandas as pd
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton
+
+from aucuba_engine.plan import Outcome, Plan, PredictorChoice
+from desktop.user import ASAH, PIMA
+
+
+def opened(user, path, text, *markers):
+    path.write_text(text, "utf-8")
+    user.open(path)
+    user.window.session.set_plan(
+        Plan(outcome=Outcome("y", ("1",)), predictors=tuple(map(PredictorChoice, markers)))
+    )
+    user.wait()
+
+
+def test_a_ratio_is_made_without_going_back_to_excel(user, tmp_path):
+    opened(user, tmp_path / "a.csv", "y,a,b\n1,4,1\n1,6,2\n0,8,4\n0,9,9\n")
+    user.go_to("Data")
+    user.press("New column")
+    user.press("OK")
+    assert "Pick the columns" in user.words
+    user.choose(user.dialog.first, "a")
+    user.choose(user.dialog.second, "b")
+    user.press("OK")
+    user.tick("a / b")
+    user.go_to("ROC")
+    assert user.table()[0]["Cutoff"] == "3"
+
+
+def test_a_filter_narrows_the_banner_and_a_bad_one_is_turned_down(user):
+    user.open(ASAH)
+    user.press("3  More")
+    user.press("Add a rule")
+    user.choose(user.dialog.column, "age")
+    user.type(user.dialog.value.lineEdit(), "old")
+    assert "needs a number" in user.words
+    user.type(user.dialog.value.lineEdit(), "65")
+    frame = pd.read_csv(ASAH.path)
+    assert user.space.banner.text().endswith(f"{(frame.age < 65).sum()} rows left out.")
+
+
+def test_a_suspected_missing_code_is_fixed_by_its_button(user, tmp_path):
+    opened(user, tmp_path / "a.csv", "y,x\n1,5\n1,6\n1,3\n0,2\n0,4\n0,999\n", "x")
+    user.press("Treat as missing")
+    assert user.table()[0]["Patients"] == "5"
+
+
+def test_text_becomes_a_marker_once_its_order_is_given(user, tmp_path):
+    opened(user, tmp_path / "a.csv", "y,grade\n1,high\n1,high\n1,low\n0,low\n0,low\n0,low\n")
+    user.press("Show ID and text")
+    user.tick("grade")
+    user.press("Down")
+    user.press("OK")
+    assert (user.table()[0]["Cutoff"], user.table()[0]["AUC (95% CI)"][:5]) == ("high", "0.833")
+
+
+def test_reload_picks_up_edits_and_keeps_the_choices(user, tmp_path):
+    opened(user, path := tmp_path / "a.csv", "y,x\n1,5\n1,3\n0,2\n0,4\n", "x")
+    path.write_text("y,x\n1,5\n1,3\n0,2\n0,4\n0,1\n")
+    user.keys("F5")
+    assert user.table()[0]["Patients"] == "5"
+    user.keys("Ctrl+Z")
+    assert user.table()[0]["Patients"] == "4"
+
+
+def test_the_import_dialog_changes_the_sheet_and_a_kind(user, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "two.xlsx") as book:
+        for example in (ASAH, PIMA):
+            pd.read_csv(example.path).to_excel(book, sheet_name=example.file, index=False)
+    user.open(path)
+    user.go_to("Data")
+    user.press("Import options")
+    dialog = user.dialog
+    user.qtbot.waitUntil(lambda: "113 rows" in user.words)
+    user.choose(dialog.sheet, "pima.csv")
+    user.qtbot.waitUntil(lambda: "532 rows" in user.words)
+    user.choose(dialog.kinds.cellWidget(0, 0), "Text")
+    user.qtbot.waitUntil(lambda: dialog.table is not None)
+    user.press("OK")
+    assert user.space.data_tab.cells.headerData(1, Qt.Orientation.Horizontal) == "npreg\nText\n0 missing"
+
+
+def test_a_second_file_validates(user, tmp_path):
+    frame = pd.read_csv(PIMA.path)
+    for name, rows in frame.groupby("set"):
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
+    user.open(tmp_path / "train.csv")
+    user.window.session.set_plan(PIMA.plan.set(("validation",), None))
+    user.press("3  More")
+    user.choose("Validation", "A second file…")
+    user.give_file(tmp_path / "test.csv")
+    validated = next(row for row in user.table() if row["Sample"] == "Validation")
+    assert (validated["Patients"], validated["AUC (95% CI)"][:5]) == ("332", "0.858")
+
+
+def test_an_unreadable_file_gets_a_reason_and_the_open_work_stays(user, tmp_path):
+    user.open(ASAH)
+    (path := tmp_path / "empty.csv").touch()
+    user.open(path)
+    assert user.dialog.text() == "empty.csv is empty."
+    user.dialog.reject()
+    assert user.plan == ASAH.plan
+
+
+def test_an_impossible_value_is_not_taken(user):
+    user.open(ASAH)
+    user.go_to("Decision curve")
+    for typed in ("150", "ten", "0,5", "nan"):
+        user.type("Risk threshold (%)", typed)
+        assert user.control("Risk threshold (%)").text() == "20"
+    user.type("Risk threshold (%)", "７")
+    assert user.plan.analyses.dca.threshold == 0.07
+
+
+def test_users_text_stays_text(user, tmp_path):
+    names = ("=1+1", "<b>x", "$a_b$", "R&D {x}")
+    rows = "".join(f"{('<i>no', 'A&B')[i % 2]},{i},{i % 5},{i % 7},{-i}\n" for i in range(20))
+    (path := tmp_path / "a.csv").write_text(f"y,{','.join(names)}\n{rows}")
+    user.open(path)
+    user.choose("Outcome", "y")
+    assert "A&&B (10)" in [each.text() for each in user.showing(QAbstractButton)]
+    user.press("A&&B")
+    for name in names:
+        user.tick(name)
+    assert "<i>no" in user.space.banner.text()
+    assert user.space.banner.textFormat() == Qt.TextFormat.PlainText
+    assert tuple(dict.fromkeys(row["Predictor"] for row in user.table())) == names
+    assert tuple(text.split(", ")[0] for text, _, _ in user.tab.plot_view.legend.entries) == names
+    user.press("More")
+    assert "&lt;b&gt;x has an AUC" in user.tab.summary.text()
+    user.go_to("Cutoffs")
+    user.choose(user.tab.plots, "Sensitivity and specificity by cutoff: <b>x")
+    assert user.tab.plot_view.canvas.getAxis("bottom").label.toPlainText().strip() == "<b>x"

@@ -1,0 +1,116 @@
+"""Whatever is done in whatever order, nothing breaks and the screen ends up showing the current plan."""
+
+import os
+import random
+
+import pytest
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QRadioButton
+
+from aucuba_desktop import language
+from aucuba_desktop.calculation import Calculated, Calculator
+from aucuba_desktop.form import Form
+from aucuba_desktop.widgets import Choice
+from aucuba_engine.examples import EXAMPLES
+from aucuba_engine.report.notice import Refusal
+from aucuba_engine.report.table_text import TableText
+
+
+def steps(user, dice, folder):
+    window = user.window
+
+    def pick():
+        choice = dice.choice(user.showing(Choice))
+        if choice.count():
+            choice.setCurrentIndex(place := dice.randrange(choice.count()))
+            choice.activated.emit(place)
+
+    def press():
+        if boxes := user.showing(QCheckBox) + user.showing(QRadioButton):
+            dice.choice(boxes).click()
+
+    def type_in():
+        if fields := [field for field in user.showing(QLineEdit) if isinstance(field.parent(), Form)]:
+            field = dice.choice(fields)
+            field.setText(dice.choice(["", "1", "5", "50", "99", "0.5", "-1", "2, 3", "x"]))
+            field.setModified(True)
+            field.editingFinished.emit()
+
+    def tick():
+        markers = user.space.side.markers.list
+        markers.toggled.emit(dice.choice(markers.shown))
+
+    def view():
+        user.space.tabs.setCurrentIndex(dice.randrange(user.space.tabs.count()))
+        if user.tab:
+            user.tab.choose_view(dice.choice(user.tab.analysis.views_for(user.plan)).key)
+
+    def fix():
+        if user.tab and (fixes := [fix for notice in user.tab.notices.notices for fix in notice.fixes]):
+            user.wait()
+            fixes = [fix for notice in user.tab.notices.notices for fix in notice.fixes]
+            for each in fixes[:1]:
+                window.session.apply(each)
+
+    def export():
+        user.space.exports.write_document(folder / "walk.xlsx")
+        user.qtbot.wait(dice.randrange(60))
+        window.exporting.cancel()
+
+    def reopen():
+        window.begin(None)
+        user.open(dice.choice(EXAMPLES))
+
+    return {
+        pick: 5,
+        press: 4,
+        type_in: 3,
+        tick: 4,
+        view: 8,
+        fix: 1,
+        export: 1,
+        reopen: 1,
+        lambda: window.session.undo(): 4,
+        lambda: window.session.redo(): 1,
+        lambda: user.space.side.fold.toggle(): 1,
+        lambda: window.set_language(dice.choice(["en", "zh", "ja"])): 1,
+        lambda: window.set_theme(dice.choice(["light", "dark"])): 1,
+    }
+
+
+def cells(table):
+    text = TableText(table, language.current())
+    return [
+        text.cell(row, column) for row in range(min(text.shape[0], 30)) for column in range(text.shape[1])
+    ]
+
+
+def assert_nothing_is_stale(user):
+    try:
+        *_, fresh = Calculator().results(user.window.session.state, user.tab.view, lambda done, total: None)
+    except Refusal as refusal:
+        assert (user.tab.section, user.tab.prompt.text()) == (None, language.tr(refusal.message))  # noqa: PT017
+    else:
+        assert isinstance(fresh, Calculated)
+        assert list(map(cells, user.tab.section.tables)) == list(map(cells, fresh.section.tables))
+        assert list(map(language.tr, user.tab.section.summary)) == list(
+            map(language.tr, fresh.section.summary)
+        )
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("AUCUBA_WALKS", "6"))))
+def test_a_random_walk(user, tmp_path, seed):
+    dice = random.Random(seed)
+    user.open(EXAMPLES[seed % len(EXAMPLES)])
+    choices = steps(user, dice, tmp_path)
+    for number in range(70):
+        user.qtbot.waitUntil(lambda: user.space.side is not None, timeout=60_000)
+        dice.choices(list(choices), list(choices.values()))[0]()
+        user.qtbot.wait(dice.choice([0, 1, 20]))
+        while dialog := user.dialog:
+            dialog.reject()
+        if number % 5 == 0 and user.tab:
+            user.wait()
+            assert_nothing_is_stale(user)
+    user.space.exports.write_document(tmp_path / "last.docx")
+    user.window._leave()
+    assert not list(tmp_path.glob(".aucuba-*"))

@@ -1,0 +1,136 @@
+"""Drives the window as a person does, by clicks and keys, and reads what is on screen."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QWidget
+
+from aucuba_desktop.widgets import Choice
+from aucuba_engine.examples import EXAMPLES
+
+ASAH, MAYO, PIMA = EXAMPLES
+LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+
+
+class User:
+    def __init__(self, qtbot, window, faults):
+        self.qtbot, self.window, self.faults, self.clicks = qtbot, window, faults, 0
+
+    @property
+    def space(self):
+        return self.window.workspace
+
+    @property
+    def tab(self):
+        return self.space.tab
+
+    @property
+    def plan(self):
+        return self.window.session.plan
+
+    @property
+    def dialog(self):
+        return next((each for each in reversed(self.window.findChildren(QDialog)) if each.isVisible()), None)
+
+    def wait(self):
+        self.qtbot.wait(1)
+        self.qtbot.waitUntil(lambda: not self.window.busy, timeout=120_000)
+        self.qtbot.wait(5)
+
+    def open(self, source):
+        (self.window.files.open_example if source in EXAMPLES else self.window.files.open)(source)
+        self.wait()
+
+    def click(self, widget, at=None):
+        at = at or QPoint(min(10, widget.width() // 2), widget.height() // 2)
+        assert widget.isEnabled()
+        assert widget.visibleRegion().contains(at), "it is hidden, or out of sight without scrolling"
+        self.clicks += 1
+        QTest.mouseClick(widget, LEFT, pos=at)
+        self.wait()
+
+    def showing(self, kind):
+        return [each for each in (self.dialog or self.window).findChildren(kind) if each.isVisible()]
+
+    def press(self, text):
+        self.click(next(each for each in self.showing(QAbstractButton) if each.text().startswith(text)))
+
+    def control(self, name):
+        return next(each for each in self.showing(QWidget) if each.accessibleName() == name)
+
+    def choose(self, choice, text):
+        choice = choice if isinstance(choice, Choice) else self.control(choice)
+        self.click(choice)
+        view, place = choice.view(), choice.findText(text)
+        assert place >= 0, text
+        point = view.visualRect(view.model().index(place, 0)).center()
+        # Qt ignores a click that comes at once, unless the pointer has travelled.
+        for step in (QPoint(30, 0), QPoint(-30, 0), QPoint()):
+            move = QMouseEvent(
+                QEvent.Type.MouseMove,
+                point + step,
+                view.viewport().mapToGlobal(point + step),
+                NONE,
+                NONE,
+                Qt.KeyboardModifier.NoModifier,
+            )
+            QApplication.sendEvent(view.viewport(), move)
+        self.click(view.viewport(), point)
+        assert not view.isVisible()
+
+    def type(self, field, text):
+        field = field if isinstance(field, QLineEdit) else self.control(field)
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClick(field, Qt.Key.Key_Delete)
+        for letter in text:
+            QTest.keyClicks(field, letter) if letter.isascii() else field.insert(letter)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.wait()
+
+    def keys(self, shortcut):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+        QTest.keySequence(QApplication.focusWidget() or self.window, shortcut)
+        self.wait()
+
+    def tick(self, name, columns=None):
+        columns = columns or self.space.side.markers.list
+        index = columns.view.model().index(columns.shown.index(name), 0)
+        self.click(columns.view.viewport(), columns.view.visualRect(index).center())
+
+    def go_to(self, title, view=None):
+        bar = self.space.tabs.tabBar()
+        self.click(
+            bar, bar.tabRect([bar.tabText(place) for place in range(bar.count())].index(title)).center()
+        )
+        if view:
+            self.choose(self.tab.views, view)
+
+    def give_file(self, path):
+        assert isinstance(self.dialog, QFileDialog)
+        field = self.dialog.findChild(QLineEdit, "fileNameEdit")
+        # Or its list of suggestions may take the Enter key.
+        field.setCompleter(None)
+        self.type(field, str(path))
+
+    def point_at(self, x, y):
+        canvas = self.tab.plot_view.canvas
+        return canvas.mapFromScene(canvas.getViewBox().mapViewToScene(QPointF(x, y)))
+
+    def table(self, title=None):
+        """The rows on screen, by heading."""
+        tables = self.tab.tables
+        if title:
+            place = [tables.switch.tabText(i) for i in range(tables.switch.count())].index(title)
+            self.click(tables.switch, tables.switch.tabRect(place).center())
+        model = tables.view.model()
+        headings = [model.heading(column).replace("\n", " ") for column in range(model.columnCount())]
+        return [
+            {heading: model.index(row, column).data() for column, heading in enumerate(headings)}
+            for row in range(model.rowCount())
+        ]
+
+    @property
+    def words(self):
+        return "\n".join(each.text() for each in self.showing(QLabel))
