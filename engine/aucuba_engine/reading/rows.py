@@ -205,7 +205,7 @@ class _Profile:
         )
         self._coded = self._numeric & (value_steps > 0) & (value_steps < np.minimum(numbers / 2, 8))
         self._free = ~self._numeric & (word_steps > words / 2)
-        self._constant = ~self._numeric & (word_steps == (words < len(self._words)))
+        self._two_words = ~self._numeric & (word_steps <= 1 + (words < len(self._words)))
         self._categorical = self._coded | ~(self._numeric | self._free)
 
     def fit(self, at: int) -> _Fit:
@@ -215,7 +215,11 @@ class _Profile:
         foreign = (words > 0) & (self._numeric | ~(known | self._free))
         foreign |= is_number & self._textual & ~known
         # Names and remarks are all different: only their form can be compared. So too for a lone event.
-        if words[first] and (self._free[first] or self._constant[first]):
+        if (
+            words[first]
+            and not known[first]
+            and (self._free[first] or (self._two_words[first] and self._typical[at]))
+        ):
             text = self._seen.keys[words[first]]
             others = (self._seen.keys[word] for word in self._words[:, first] if word != words[first])
             foreign[first] = not any(
