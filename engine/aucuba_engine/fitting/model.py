@@ -223,7 +223,9 @@ class Model:
 
     def _risk(self, fits: Fits, own: Floats, rival: Floats | None, horizon: float | None) -> Floats:
         if not self.plan.timed:
-            return 1 / (1 + np.exp(np.minimum(-own, 700)))
+            # In place, for speed. This form never ranks two patients the wrong way round by rounding.
+            odds = np.exp(np.minimum(np.negative(own, out=own), 700, out=own), out=own)
+            return np.reciprocal(np.add(odds, 1, out=odds), out=odds)
         if horizon is None:
             return own
         steps = self.hazard_steps(fits, horizon)

@@ -48,7 +48,7 @@ class Cox(Likelihood):
     def __init__(self, x: Floats, time: Floats, event: Bools) -> None:
         self._order = np.lexsort((event, -time))
         super().__init__(np.ascontiguousarray(x.mT.take(self._order, axis=-1), float))
-        self._piece_cells = 8 * self._piece_cells // (x.shape[-1] + 8)
+        self._piece_cells = 4 * self._piece_cells // (x.shape[-1] + 8)
         time, self._event = time[self._order], event[self._order]
         latest_first, first, tied = np.unique(-time[self._event], return_index=True, return_counts=True)
         self.times: Floats = -latest_first[::-1]
@@ -59,6 +59,10 @@ class Cox(Likelihood):
 
     def _value(self, beta: Floats, weights: Floats) -> Floats:
         return self._risk_sets(beta @ self.columns, weights).value
+
+    def _score(self, beta: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        sets = self._risk_sets(beta @ self.columns, weights)
+        return sets.value, newton.totals(sets.deaths - self._expected(sets, np.ones(1)), self.columns)
 
     def baseline(self, beta: Floats, weights: Floats) -> Floats:
         """The cumulative hazard where `x` is zero: before the first of `times`, then at each."""

@@ -39,6 +39,10 @@ class Logistic(Likelihood):
     def _value(self, beta: Floats, weights: Floats) -> Floats:
         return _judged(beta @ self.columns, weights)[0]
 
+    def _score(self, beta: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        value, wrong, _ = _judged(beta @ self.columns, weights)
+        return value, -newton.totals(weights * wrong, self.columns)
+
     def _derivatives(self, beta: Floats, weights: Floats, fits: Ints, firth: Bools | None) -> Derivatives:
         columns = self._own(fits)
         # Resamples all set out from one point.
@@ -54,7 +58,7 @@ class Logistic(Likelihood):
             residual = residual + leverage * (wrong - 0.5)
             value = value + newton.half_log_determinant(information, firth)
         parts = value, -newton.totals(residual, columns), information
-        return Derivatives(*(np.broadcast_to(part, (len(fits), *part.shape[1:])) for part in parts))
+        return Derivatives(*(np.repeat(part, len(fits) // len(part), axis=0) for part in parts))
 
 
 def _judged(logit: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:

@@ -10,7 +10,7 @@ from aucuba_engine.stats.arrays import Bools, Floats, Ints
 from aucuba_engine.stats.resampling import BATCH_CELLS
 
 # A fit stops once twice the log-likelihood still to be gained is under its tolerance, and takes that step.
-EXACT, RESAMPLED = 1e-14, 1e-2
+EXACT, RESAMPLED = 1e-14, 0.1
 MOST_STEPS = 100
 MOST_INFLATION = 1e11
 MOST_KEPT_PRODUCTS = 10_000_000
@@ -43,11 +43,14 @@ class Likelihood(ABC):
 
     def __init__(self, columns: Floats) -> None:
         self.columns = columns
-        self._piece_cells = BATCH_CELLS // 4
+        self._piece_cells = BATCH_CELLS // 2
         self.largest = np.maximum(columns.max(axis=-1, initial=0), -columns.min(axis=-1, initial=0))
 
     @abstractmethod
     def _value(self, beta: Floats, weights: Floats) -> Floats: ...
+
+    @abstractmethod
+    def _score(self, beta: Floats, weights: Floats) -> tuple[Floats, Floats]: ...
 
     @abstractmethod
     def _derivatives(self, beta: Floats, weights: Floats, fits: Ints, firth: Bools | None) -> Derivatives: ...
@@ -56,6 +59,13 @@ class Likelihood(ABC):
         """The log-likelihood of each row of `beta` under its `chosen` row of `weights`, on shared columns."""
         pieces = self._pieces(np.arange(len(beta)))
         return np.concatenate([self._value(beta[some], weights[chosen[some]]) for some in pieces])
+
+    def score(self, beta: Floats, weights: Floats, fits: Ints) -> tuple[Floats, Floats]:
+        """As `at`, on shared columns, without the information, which is most of its cost."""
+        values, scores = zip(
+            *(self._score(beta[some], weights[some]) for some in self._pieces(fits)), strict=True
+        )
+        return np.concatenate(values), np.concatenate(scores)
 
     def at(self, beta: Floats, weights: Floats, fits: Ints, firth: Bools | None = None) -> Derivatives:
         """For the rows `fits` of a batch. `firth` marks the columns under Firth's penalty."""
@@ -135,7 +145,9 @@ def maximise(
         gain, reach = np.vecdot(score, ahead), np.vecdot(np.abs(ahead), largest[moved])
         # With no maximum, the gain dwindles slowly while each step still moves some predictor by 1 or more.
         done = (np.abs(gain) < tolerance) & (reach < 0.5)
-        endless = (gain < 1e-10) & (np.abs(gain) > promised[moved] / 10) & (reach >= 0.5)
+        endless = (
+            (gain < max(tolerance / 1000, 1e-10)) & (np.abs(gain) > promised[moved] / 10) & (reach >= 0.5)
+        )
         allowed = 10 + 2 * np.vecdot(np.abs(beta[moved]), largest[moved])
         share = allowed / np.maximum(reach, allowed)
         step[moved], promised[moved] = ahead * share[:, None], gain * share

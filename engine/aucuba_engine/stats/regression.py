@@ -9,12 +9,13 @@ from aucuba_engine.stats.arrays import Bools, Floats, Ints
 from aucuba_engine.stats.censoring import FollowUp, before
 from aucuba_engine.stats.contrasts import ChiSquare
 from aucuba_engine.stats.cox import Cox
-from aucuba_engine.stats.intervals import Estimate, Z, chi2_p
+from aucuba_engine.stats.intervals import Estimate, Z, chi2_p, normal_p, wald
 from aucuba_engine.stats.logistic import Logistic
 from aucuba_engine.stats.newton import Fit
 
 NO_TEST = ChiSquare(np.nan, np.nan, np.nan)
 FIRTH_TOLERANCE = 1e-11
+NEARLY_QUADRATIC = 0.1
 
 
 class Solution(NamedTuple):
@@ -72,7 +73,7 @@ class Regression:
                     np.zeros(own.shape),
                     own,
                     firth=own if penalised else None,
-                    tolerance=max(tolerance / 100, FIRTH_TOLERANCE) if penalised else tolerance,
+                    tolerance=max(tolerance / 1000, FIRTH_TOLERANCE) if penalised else tolerance,
                 )
                 for whole, part in zip(fit, refit, strict=True):
                     whole[fits] = part
@@ -93,27 +94,35 @@ class Regression:
         kept = whole.used & inner
         if not (df := int(whole.used.sum() - kept.sum())):
             return NO_TEST
-        chi2 = float(self._loss(whole, np.zeros(kept.shape), kept)[0])
+        chi2 = float(self._loss(whole, np.zeros(kept.shape), kept)[0][0])
         return ChiSquare(chi2, df, chi2_p(chi2, df))
 
     def profile(self, whole: Solution) -> tuple[Estimate, Floats]:
-        """Profile-likelihood intervals and likelihood-ratio p values, which Wald's can't replace under separation."""
-        beta, count = whole.fit.coefficients[0], whole.used.shape[1]
-        held = np.tile(np.eye(count, dtype=bool)[whole.used[0]], (2, 1))
-        others, half = whole.used & ~held, len(held) // 2
-        gap = np.repeat([-Z, Z], half) * (held @ whole.fit.se[0])
-        for _ in range(40):
-            root = np.sqrt(self._loss(whole, beta + held * gap[:, None], others))
-            # The root of the loss is nearly linear in the gap.
-            gap *= np.clip(Z / np.maximum(root, 1e-9), 0.25, 4) ** 0.8
-            if np.allclose(root, Z, atol=1e-5):
+        """Profile-likelihood intervals and likelihood-ratio p values: under separation, Wald's mislead.
+
+        Wald's stand for a coefficient whose standard error moves nobody's linear predictor by much.
+        """
+        fit = whole.fit.take(0)
+        beta, se = fit.coefficients, np.where(whole.used[0] & ~fit.failed, fit.se, np.nan)
+        ends, p = np.array(wald(beta, se)[1:]), normal_p(beta / se)
+        if not len(unsure := 1 + np.flatnonzero((se * self.likelihood.largest)[1:] > NEARLY_QUADRATIC)):
+            return Estimate(beta, *ends), p
+        held = np.tile(unsure, 2)
+        others = whole.used & (np.arange(len(beta)) != held[:, None])
+        p[unsure] = chi2_p(self._loss(whole, np.zeros((len(unsure), len(beta))), others[: len(unsure)])[0], 1)
+        # Each end is sought along a ray, on which the root of the loss is nearly linear.
+        rays = np.repeat([-Z, Z], len(unsure))[:, None] * fit.covariance[held] / se[held, None]
+        going, found = np.arange(len(held)), np.full(len(held), np.nan)
+        for _ in range(20):
+            loss, inner = self._loss(whole, beta + rays[going], others[going])
+            root = np.sqrt(loss)
+            rays[going] = (inner.coefficients - beta) * np.clip(Z / (root[:, None] + 1e-9), 0.25, 4)
+            near = np.abs(root - Z) < 1e-4
+            found[going[near]] = (beta + rays)[going[near], held[going[near]]]
+            if not len(going := going[~near & ~inner.failed]):
                 break
-        low, high, p = np.full((3, count), np.nan)
-        low[whole.used[0]], high[whole.used[0]] = np.split(
-            held @ beta + np.where(abs(root - Z) < 0.01, gap, np.nan), 2
-        )
-        p[whole.used[0]] = chi2_p(self._loss(whole, np.zeros((half, count)), others[:half]), 1)
-        return Estimate(beta, low, high), p
+        ends[:, unsure] = found.reshape(2, -1)
+        return Estimate(beta, *ends), p
 
     def proportional_hazards(self, whole: Solution, groups: list[Bools]) -> list[ChiSquare]:
         """Score tests that each group's effect changes with Kaplan-Meier time (Grambsch and Therneau, 1994)."""
@@ -129,11 +138,11 @@ class Regression:
         tests = zip(np.maximum(chi2[1:] - chi2[0], 0), free[1:].sum(axis=1) - free[0].sum(), strict=True)
         return [ChiSquare(value, df, chi2_p(value, df)) if df else NO_TEST for value, df in tests]
 
-    def _loss(self, whole: Solution, start: Floats, free: Bools) -> Floats:
+    def _loss(self, whole: Solution, start: Floats, free: Bools) -> tuple[Floats, Fit]:
         """Twice the log-likelihood lost by holding the other coefficients at `start`."""
         penalty = np.broadcast_to(whole.used, free.shape) if whole.firth[0] else None
-        fit = newton.maximise(self.likelihood, self.everyone, start, free, firth=penalty, tolerance=1e-9)
-        return np.maximum(2 * (whole.fit.log_likelihood - fit.log_likelihood), 0)
+        fit = newton.maximise(self.likelihood, self.everyone, start, free, firth=penalty, tolerance=1e-7)
+        return np.maximum(2 * (whole.fit.log_likelihood - fit.log_likelihood), 0), fit
 
 
 def variance_inflation(columns: Floats, term: Ints) -> dict[int, float]:

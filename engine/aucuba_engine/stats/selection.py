@@ -77,8 +77,9 @@ def _without(fit: newton.Fit, free: Bools, columns: Bools) -> tuple[Floats, Floa
     """Where the coefficients would go if `columns` were dropped, and Wald's statistic for that."""
     own, across = fit.coefficients[:, columns], fit.covariance[:, :, columns]
     pull = np.matvec(newton.inverse(across[:, columns], free[:, columns]), own)
-    start = np.where(fit.failed[:, None], 0, fit.coefficients - np.matvec(across, pull))
-    return start, np.where(fit.failed, 0, np.vecdot(own, pull))
+    # A fit that is all but perfect is no guide.
+    guides = fit.log_likelihood < -1
+    return guides[:, None] * (fit.coefficients - np.matvec(across, pull)), guides * np.vecdot(own, pull)
 
 
 def draw_folds(event: Bools, seed: int) -> Ints:
@@ -103,7 +104,7 @@ def lasso(
 
     Unless `exact`, a path ends once its deviance has risen a standard error above its least.
     """
-    count, each = len(weights), FOLDS + 1
+    count, each, accuracy = len(weights), FOLDS + 1, 1e-3 if exact else 0.15
     trained = (weights[:, None] * (fold != np.arange(-1, FOLDS)[:, None])).reshape(count * each, -1)
     size, going = trained.sum(axis=1), np.arange(count * each)
     held_out = weights.sum(axis=1)[:, None] - size.reshape(count, each)[:, 1:]
@@ -111,23 +112,27 @@ def lasso(
     prices = np.array([(term[group.start] >= 0) * np.sqrt(group.stop - group.start) for group in groups])
     start = np.zeros((len(going), len(term)))
     beta = newton.maximise(likelihood, trained, start, np.broadcast_to(term < 0, start.shape)).coefficients
-    value, score, information = likelihood.at(beta, trained, going)
+    value, score = likelihood.score(beta, trained, going)
     pulls = [np.linalg.norm(score[::each, g], axis=1) / p for g, p in zip(groups, prices, strict=True) if p]
     penalties = np.outer(np.max(pulls, axis=0) * (1 + 1e-9) / size[::each] + 1e-12, PENALTIES)
     coefficients = np.zeros((*penalties.shape, len(term)))
     deviance, se = np.full(penalties.shape, np.inf), np.zeros(penalties.shape)
     for index in range(len(PENALTIES)):
         moving = going
-        for _ in range(30):
+        for _ in range(12):
             pulse()
-            limits = np.outer(prices, penalties[moving // each, index] * size[moving])
+            # A fold's curvature is near enough its share of the whole's, which spares working it out.
+            wholes, own = np.unique(moving - moving % each, return_inverse=True)
+            curvature = likelihood.at(beta, trained, wholes).information / size[wholes, None, None]
+            limits = np.outer(prices, penalties[moving // each, index])
+            slope = score[moving] / np.maximum(size[moving, None], 1)
             step = _descent(
-                beta[moving], score[moving], information[moving], groups, limits, 1e-5 if exact else 3e-3
+                beta[moving], slope, curvature.transpose(1, 2, 0).take(own, 2), groups, limits, accuracy / 50
             )
             longest = np.abs(step).max(axis=1)
             beta[moving] += step / np.maximum(2 * longest, 1)[:, None]
-            value[moving], score[moving], information[moving] = likelihood.at(beta, trained, moving)
-            if not len(moving := moving[longest > (3e-3 if exact else 0.2)]):
+            value[moving], score[moving] = likelihood.score(beta, trained, moving)
+            if not len(moving := moving[longest > accuracy]):
                 break
         folds = going.reshape(-1, each)[:, 1:]
         live, flat = folds[:, 0] // each, folds.ravel()
@@ -145,13 +150,12 @@ def lasso(
 
 
 def _descent(
-    beta: Floats, score: Floats, information: Floats, groups: list[slice], limits: Floats, tolerance: float
+    beta: Floats, score: Floats, curvature: Floats, groups: list[slice], limits: Floats, tolerance: float
 ) -> Floats:
     """The step to the penalised optimum of the quadratic, a term at a time. The batch runs along the last axis."""
     now, slope = beta.T.copy(), score.T.copy()
-    curvature = np.ascontiguousarray(information.transpose(1, 2, 0))
     stiffness = [np.abs(curvature[group, group]).sum(axis=1).max(axis=0) + 1e-9 for group in groups]
-    for _ in range(200):
+    for _ in range(50):
         before = now.copy()
         for group, limit, stiff in zip(groups, limits, stiffness, strict=True):
             target = now[group] + slope[group] / stiff
