@@ -24,7 +24,14 @@ shares <- function(d, at) {
   cutoff <- median(unique(d$a)) + 1e-7
   roc <- Score(list(a = d$a), formula, d, times = at, metrics = "auc", null.model = FALSE, cause = 1, plots = "roc")$ROC$plotframe
   point <- roc[roc$risk == min(roc$risk[roc$risk > cutoff]), ]
-  list(cutoff = cutoff, sensitivity = max(point$TPR), specificity = 1 - max(point$FPR))
+  tpr <- max(point$TPR)
+  fpr <- max(point$FPR)
+  # Predictive values follow by Bayes's rule from the cumulative incidence.
+  risk <- summary(survfit(Surv(time, factor(status)) ~ 1, d), times = at)$pstate[, 2]
+  list(
+    cutoff = cutoff, sensitivity = tpr, specificity = 1 - fpr,
+    ppv = 1 / (1 + fpr * (1 - risk) / (tpr * risk)), npv = 1 / (1 + (1 - tpr) * risk / ((1 - fpr) * (1 - risk)))
+  )
 }
 
 heagerty <- function(d, at, ...) lapply(at, function(t) {

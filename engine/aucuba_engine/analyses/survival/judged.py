@@ -145,7 +145,7 @@ def bootstrapped(study: Study, at: Judged) -> RocCurve | None:
 def standard_error(study: Study, at: Judged, less: Judged | None = None) -> float | None:
     """Of the AUC, or of its difference from another's on the same rows. None until there are resamples."""
     # With one case or one control, the error that comes from sampling them can't be seen.
-    if study.keep((at, "only one"), lambda: 1 in map(np.count_nonzero, at.weights)):
+    if study.keep((at, "only one"), lambda: any(np.count_nonzero(w) == 1 for w in at.weights)):
         return np.nan
     if at.estimator == "ipcw":
         return study.keep(
