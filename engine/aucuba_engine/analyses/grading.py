@@ -14,7 +14,8 @@ def graded(name: Text, auc: Estimate, apparent: bool = False, corrected: object 
     """An apparent AUC earns no grade: a model of pure noise would get a good one."""
     if apparent and isinstance(corrected, float) and math.isfinite(corrected):
         return Message(
-            "{name} has an apparent AUC of {auc:figure}. Corrected for optimism it is {corrected:figure}: {grade} discrimination.",
+            "{name} has an apparent AUC of {auc:figure}. Corrected for optimism it is {corrected:figure}: "
+            "{grade} discrimination.",
             name=name,
             auc=auc,
             corrected=corrected,

@@ -14,8 +14,8 @@ from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
 APPARENT = Message(
-    "Figures from the patients used to choose a cutoff or fit a model are apparent, and tend to flatter. "
-    "Corrected figures allow for that, but not for your own choice of markers."
+    "Figures from the patients used to choose a cutoff or fit a model are apparent: they and their intervals tend "
+    "to flatter. Corrected figures allow for that, but not for your own choice of markers."
 )
 MODEL_APPARENT = Message(
     "A model's figures on the patients it was fitted to are apparent, and tend to flatter."

@@ -15,6 +15,12 @@ from aucuba_engine.study.parts import Horizon
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
+STAND_INS = Method(
+    Message(
+        "For these intervals, resamples gained on average half a patient of each outcome at either end of the risks."
+    )
+)
+
 
 @dataclass(frozen=True)
 class Forecast:

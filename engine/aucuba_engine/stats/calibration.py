@@ -156,11 +156,21 @@ class Calibration:
         if self.weighting != "none":
             design = self._design[:, :count]
             fitted = special.expit(design @ fit.coefficients + self._logit * (count == 1))
-            scores = design * (self.weights * (self.event - fitted))[:, None]
-            for stratum in (self.event, ~self.event) if self.weighting == "prevalence" else ():
-                scores[stratum] -= scores[stratum].mean(axis=0)
-            se = np.linalg.norm(scores @ fit.covariance, axis=0).round(12)
+            se = np.sqrt(self._sandwich(design @ fit.covariance, fitted)).round(12)
         return [wald(*pair) for pair in zip(fit.coefficients, se, strict=True)]
+
+    def _sandwich(self, pull: Floats, fitted: Floats) -> Floats:
+        if self.weighting == "inverse":
+            return (self.weights * (self.event - fitted)) ** 2 @ pull**2
+        # Cases and controls were sampled apart. The rare controls at high risk weigh most and a sample may lack
+        # them, so the variance is at least what the fitted line expects.
+        variances = np.zeros((2, pull.shape[1]))
+        for among, chance in ((self.event, fitted), (~self.event, 1 - fitted)):
+            weight = self.weights[among][0]
+            errors = pull * (weight * (1 - chance))[:, None]
+            for variance, counts in zip(variances, (among, self.weights * chance / weight), strict=True):
+                variance += counts @ (errors - counts @ errors / counts.sum()) ** 2
+        return variances.max(axis=0)
 
     def _mean(self, values: Floats | Bools) -> float:
         return float(self.weights @ values / self.weights.sum())

@@ -8,6 +8,7 @@ import numpy as np
 
 from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.curve import RocCurve
+from aucuba_engine.stats.intervals import percentile
 
 TIE = 1e-12
 
@@ -62,6 +63,12 @@ def rechoose(criterion: Criterion, resampled: RocCurve, original: RocCurve) -> R
         at(resampled.sensitivity) - at(original.sensitivity),
         at(resampled.specificity) - at(original.specificity),
     )
+
+
+def cutoff_range(resampled: Floats, observed: Floats) -> Floats:
+    """Percentiles, the lower taken down to the next of the descending `observed`: all between split alike."""
+    _, low, high = percentile(np.nan, resampled)
+    return np.array([observed[observed < low].max(initial=np.minimum(low, observed[-1])), high])
 
 
 def printable(cutoff: float, next_lower: float) -> float:

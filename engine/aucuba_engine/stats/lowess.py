@@ -7,7 +7,7 @@ import numpy as np
 from aucuba_engine.stats.arrays import Floats, ratio, sums_by_bin
 
 SPAN, STEP = 2 / 3, 0.01
-# Past this many rows, sums run over narrow bins, which moves the curve by less than 1e-6.
+# Past this many rows, sums run over narrow bins, which moves the curve by less than 1e-4.
 MOST_EXACT, BINS = 20_000, 4_096
 RESAMPLED_BINS = 1_000
 
@@ -24,7 +24,10 @@ class Lowess:
         totals = weights, weights * y
         if len(x) > MOST_EXACT:
             by_value = np.searchsorted(x, np.linspace(x[0], x[-1], BINS))
-            starts = np.union1d(by_value, np.searchsorted(x, x[:: len(x) // BINS]))
+            by_count = x[:: len(x) // BINS]
+            # A value that many rows share gets a bin to itself.
+            past_ties = np.searchsorted(x, by_count[1:][np.diff(by_count) == 0], "right")
+            starts = np.unique(np.r_[by_value, np.searchsorted(x, by_count), past_ties[past_ties < len(x)]])
             totals = np.add.reduceat(weights, starts), np.add.reduceat(weights * y, starts)
             x = np.add.reduceat(weights * x, starts) / totals[0]
         self.fitted = self._fit(self._moments(x), *totals)

@@ -1,10 +1,11 @@
 """The bootstrap, as batches of row counts, so that data are sorted once and fitted together."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from aucuba_engine.stats.arrays import Floats, ratio
+from aucuba_engine.stats.arrays import Bools, Floats, ratio
 
 # A batch this size stays in the processor's cache.
 BATCH_CELLS = 125_000
@@ -18,6 +19,22 @@ def bootstrap_weights(n: int, resamples: int, seed: int) -> Iterator[Floats]:
         batch = min(size, resamples - done)
         draws = random.integers(0, n, (batch, n)) + n * np.arange(batch)[:, None]
         yield np.bincount(draws.ravel(), minlength=batch * n).reshape(batch, n).astype(float)
+
+
+class StandIns:
+    """Half a patient of each outcome, on average, joins every resample at the lowest and the highest value.
+
+    Resamples alone can't show a kind of error that the data happen to lack. `own` is each row's usual weight.
+    """
+
+    def __init__(self, values: Any, event: Bools, own: Floats, seed: tuple[int, ...]) -> None:
+        self.values = np.append(values, np.repeat([values.min(), values.max()], 2))
+        self.event = np.append(event, [True, False] * 2)
+        self._usual = np.tile([own[kind & (own > 0)].mean() for kind in (event, ~event)], 2)
+        self._random = np.random.default_rng(seed)
+
+    def joined(self, weights: Floats) -> Floats:
+        return np.hstack([weights, self._usual * self._random.poisson(0.5, (len(weights), 4))])
 
 
 def mean_of_estimable(resampled: Floats) -> Floats:

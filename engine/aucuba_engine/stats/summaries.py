@@ -23,9 +23,12 @@ def precision(curve: RocCurve, prevalence: float | None = None) -> Floats:
 
 
 def average_precision(curve: RocCurve, prevalence: float | None = None) -> Estimate:
-    """The step sum. Its interval treats it as a proportion of the cases, on the logit scale."""
+    """The step sum. Its interval treats it as a proportion of the cases, on the logit scale.
+
+    At another prevalence that interval misses far too often, so there is none.
+    """
     value = min(float(curve.cases_at @ precision(curve, prevalence) / curve.cases), 1.0)
-    return logit_wald(value, np.sqrt(value * (1 - value) / curve.cases))
+    return Estimate(value) if prevalence else logit_wald(value, np.sqrt(value * (1 - value) / curve.cases))
 
 
 def kolmogorov_smirnov(curve: RocCurve) -> tuple[float, int]:

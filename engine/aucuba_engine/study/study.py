@@ -115,7 +115,7 @@ class Study:
         return self.keep((predictor, part, narrowing), cut)
 
     def every_slice(self) -> list[Slice]:
-        return [self.slice(predictor, part) for part in self.parts for predictor in self.predictors]
+        return [self.slice(predictor, part) for part in self.parts for predictor in self._ticked]
 
     def slices(self, *, shared: bool = False) -> list[Slice]:
         """The usable slices of the first predictors: on their own rows, or on the rows that all have."""
@@ -204,7 +204,7 @@ class Study:
         notices = [*self.dataset.notices]
         for name in self.plan.used_columns:
             notices += self.dataset[name].notices
-        for predictor in self.predictors:
+        for predictor in self._ticked:
             notices += predictor.model.notices if predictor.is_model else ()
         if unusable := [piece.name for piece in self.every_slice() if not piece.usable]:
             text = Message(
@@ -213,7 +213,7 @@ class Study:
             notices.append(Notice("one_outcome_only", text, Severity.WARNING))
         if self.parts[-1].shares_controls:
             notices.append(Notice("shared_controls", self.shared_controls, Severity.NOTE))
-        if len(self.predictors) > MOST_COMPARED:
+        if len(self._ticked) > MOST_COMPARED:
             text = Message(
                 "Only the table of AUCs goes past the first {most} predictors.", most=MOST_COMPARED
             )
@@ -236,6 +236,11 @@ class Study:
     def resampling_method(self) -> tuple[Method, ...]:
         text = Message("Bootstrap figures use {count} unstratified resamples.", count=self.resamples)
         return (Method(text),) if self.resamples else ()
+
+    @property
+    def _ticked(self) -> list[Predictor]:
+        """Perhaps none: screening and the cohort table need no predictor."""
+        return self.predictors if self.plan.predictors else []
 
     def _has_gaps(self, predictor: Predictor) -> bool:
         return self.keep((predictor, "gaps"), lambda: not predictor.complete.all())

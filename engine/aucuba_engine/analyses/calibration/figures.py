@@ -14,7 +14,7 @@ from aucuba_engine.stats.bins import group_of, quantile_cuts
 from aucuba_engine.stats.calibration import Calibration, Weighting, at_prevalence, hosmer_lemeshow
 from aucuba_engine.stats.curve import Ranking
 from aucuba_engine.stats.intervals import Estimate, log_wald, logit_wald, percentile, wilson
-from aucuba_engine.stats.resampling import mean_of_estimable
+from aucuba_engine.stats.resampling import StandIns, mean_of_estimable
 from aucuba_engine.study.study import Study
 
 MOST_GROUPS = 100
@@ -115,11 +115,11 @@ def _groups(study: Study, forecast: Forecast, cuts: Floats) -> Groups:
 
 def smooth_band(study: Study, forecast: Forecast) -> Estimate | None:
     def work() -> Estimate:
-        smooth, risk = calibration(study, forecast).smooth, forecast.risk
-        curves = [
-            smooth.refitted(risk, *outcome_weights(study, forecast, w))
-            for w, _ in study.bootstrap(forecast.piece)
-        ]
+        smooth, (cases, controls) = calibration(study, forecast).smooth, outcome_weights(study, forecast)
+        more, curves = StandIns(forecast.risk, cases > 0, cases + controls, (study.plan.seed, 1)), []
+        for drawn, _ in study.bootstrap(forecast.piece):
+            weights = more.joined(np.add(*outcome_weights(study, forecast, drawn)))
+            curves.append(smooth.refitted(more.values, weights * more.event, weights * ~more.event))
         return percentile(smooth.fitted, np.concatenate(curves))
 
     return study.resampled((forecast, "smooth_band"), work)

@@ -11,7 +11,7 @@ from aucuba_engine.analyses.calibration import fields, figures
 from aucuba_engine.analyses.calibration.optimism import corrected_calibration
 from aucuba_engine.analyses.calibration.plots import calibration_plot
 from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
-from aucuba_engine.analyses.risks import Forecast, forecasts
+from aucuba_engine.analyses.risks import STAND_INS, Forecast, forecasts
 from aucuba_engine.analyses.spread import QUARTILES, by_outcome, quartile_rows
 from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE
 from aucuba_engine.report.message import Message
@@ -178,5 +178,8 @@ def _methods(study: Study, fitted_here: bool) -> Iterator[Method]:
             Message("Spiegelhalter's and the Hosmer-Lemeshow tests are also given."),
             ("spiegelhalter1986", "hosmer1980"),
         )
+    if study.resamples and study.plan.analyses.calibration.band:
+        yield Method(Message("The smooth curve's band is a pointwise bootstrap percentile interval."))
+        yield from (STAND_INS, *study.resampling_method)
     if study.resamples and fitted_here:
         yield from (OPTIMISM_METHOD, *study.resampling_method)

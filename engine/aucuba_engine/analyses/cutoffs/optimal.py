@@ -18,7 +18,7 @@ from aucuba_engine.report.notice import Fix, Notice, Severity
 from aucuba_engine.report.plot import Plot
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Dash, Field, Row, Table
-from aucuba_engine.stats.intervals import percentile
+from aucuba_engine.stats.cutoffs import cutoff_range
 from aucuba_engine.study.rules import rule_text
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
@@ -147,7 +147,9 @@ def _range_cells(study: Study, cut: Applied) -> dict[str, Any]:
     midpoint = predictor.sign * (cut.cutoff + cutoffs[beyond]) / 2 if beyond < len(cutoffs) else np.nan
     again = choosing.rechosen(study, cut.piece, cut.criterion)
     ends = (
-        [Dash(study.not_resampled)] * 2 if again is None else percentile(0, predictor.sign * again.cutoff)[1:]
+        [Dash(study.not_resampled)] * 2
+        if again is None
+        else sorted(predictor.sign * cutoff_range(again.cutoff, cutoffs))
     )
     return {"midpoint": midpoint, "cutoff_low": ends[0], "cutoff_high": ends[1]}
 

@@ -1,5 +1,6 @@
 """One forecast's net benefit at every threshold, with its uncertainty and its optimism."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from aucuba_engine.stats import net_benefit
 from aucuba_engine.stats.arrays import Floats, Ints
 from aucuba_engine.stats.intervals import Estimate, percentile
 from aucuba_engine.stats.net_benefit import HUNDREDTHS, Decisions, thresholds_met
-from aucuba_engine.stats.resampling import mean_of_estimable
+from aucuba_engine.stats.resampling import StandIns, mean_of_estimable
 from aucuba_engine.study.study import Study
 
 
@@ -26,6 +27,7 @@ class Benefit:
         self.thresholds: Floats = np.union1d(HUNDREDTHS, options.threshold)
         self.chosen = int(np.searchsorted(self.thresholds, options.threshold))
         self.harm = options.harm.get(self.piece.predictor.name, 0)
+        self._prevalence = None if self.piece.part.subgroup else study.prevalence
         self._key = forecast, self.thresholds.tobytes()
         self.decisions = study.keep(
             (self._key, "decisions"), lambda: self._decide(self._met(), np.ones(len(self.piece)))
@@ -50,14 +52,21 @@ class Benefit:
     @property
     def resampled(self) -> Decisions | None:
         """With the risks held fixed: how these very predictions would do in other samples."""
+        return self.study.resampled(
+            (self._key, "resampled"), lambda: net_benefit.joined([*self._resamples()])
+        )
 
-        def work() -> Decisions:
-            met = self._met()
-            return net_benefit.joined(
-                [self._decide(met, weights) for weights, _ in self.study.bootstrap(self.piece)]
-            )
-
-        return self.study.resampled((self._key, "resampled"), work)
+    def _resamples(self) -> Iterator[Decisions]:
+        study, piece, met = self.study, self.piece, self._met()
+        drawn = (weights for weights, _ in study.bootstrap(piece))
+        if self.forecast.horizon:
+            return (self._decide(met, weights) for weights in drawn)
+        own = in_population(study, piece, np.ones(len(piece)))
+        more = StandIns(met, piece.event, own, (study.plan.seed, piece.predictor.index + 1))
+        padded = (more.joined(in_population(study, piece, weights)) for weights in drawn)
+        return (
+            net_benefit.decide(more.values, self.thresholds, more.event, w, self._prevalence) for w in padded
+        )
 
     def _optimism(self) -> Floats:
         gaps = [np.full((1, len(self.thresholds)), np.nan)]
@@ -77,9 +86,8 @@ class Benefit:
             return net_benefit.decide_by(
                 time, met, self.thresholds, follow_up(self.study, self.piece), weights
             )
-        fixed = None if self.piece.part.subgroup else self.study.prevalence
         weights = in_population(self.study, self.piece, weights)
-        return net_benefit.decide(met, self.thresholds, self.piece.event, weights, fixed)
+        return net_benefit.decide(met, self.thresholds, self.piece.event, weights, self._prevalence)
 
 
 def with_interval(values: Floats, resampled: Floats | None) -> Estimate:

@@ -10,7 +10,7 @@ from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.decision.benefit import Benefit, Scale, at
 from aucuba_engine.analyses.decision.plots import THRESHOLD, benefit_plot, panels
 from aucuba_engine.analyses.optimism import APPARENT, MODEL_APPARENT, OPTIMISM_METHOD
-from aucuba_engine.analyses.risks import Forecasts, forecasts
+from aucuba_engine.analyses.risks import STAND_INS, Forecasts, forecasts
 from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, Severity
@@ -259,5 +259,6 @@ def _methods(study: Study, benefits: list[Benefit]) -> Iterator[Method]:
         yield Method(
             Message("Intervals for net benefit are bootstrap percentiles, with the risks held fixed.")
         )
+        yield from [STAND_INS] * (not study.plan.timed)
         yield from [OPTIMISM_METHOD] * any(benefit.piece.risk_is_apparent for benefit in benefits)
         yield from study.resampling_method

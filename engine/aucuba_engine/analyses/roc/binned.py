@@ -25,7 +25,7 @@ from aucuba_engine.report.plot import (
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Field, Shown, Table
 from aucuba_engine.stats import summaries
-from aucuba_engine.stats.arrays import Floats, Ints, sums_by_bin
+from aucuba_engine.stats.arrays import Floats, Ints
 from aucuba_engine.stats.bins import group_of, quantile_cuts
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
@@ -163,19 +163,16 @@ def weight_of_evidence(study: Study) -> Section:
 def _bins(study: Study, piece: Slice, groups: int, own_cuts: tuple[float, ...] = ()) -> Bins:
     """Quantile groups come from the development rows. Empty groups are left out."""
     sign, source = piece.predictor.sign, study.development_of(piece)
-    cuts = (
-        np.unique(own_cuts)
-        if own_cuts
-        else quantile_cuts(sign * (source if source.usable else piece).score, groups)
-    )
-    group = group_of(sign * piece.curve.cutoffs, cuts)
+    if own_cuts:
+        group = group_of(sign * piece.curve.cutoffs, np.unique(own_cuts))
+    else:
+        cuts = quantile_cuts((source if source.usable else piece).score, groups)
+        group = sign * group_of(piece.curve.cutoffs, cuts)
+    places = [np.flatnonzero(group == each) for each in np.unique(group)]
     cases, controls = (
-        sums_by_bin(group, at, len(cuts) + 1) for at in (piece.curve.cases_at, piece.curve.controls_at)
+        np.array([at[own].sum() for own in places]) for at in (piece.curve.cases_at, piece.curve.controls_at)
     )
-    filled = np.flatnonzero(cases + controls)
-    return Bins(
-        [_range(piece, np.flatnonzero(group == index)) for index in filled], cases[filled], controls[filled]
-    )
+    return Bins([_range(piece, own) for own in places], cases, controls)
 
 
 def _range(piece: Slice, places: Ints) -> str:

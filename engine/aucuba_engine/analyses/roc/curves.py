@@ -20,7 +20,7 @@ from aucuba_engine.report.plot import Band, Mark, Points, Readout
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Dash, Field, Row, Table
 from aucuba_engine.stats import delong, summaries
-from aucuba_engine.stats.intervals import Estimate, percentile
+from aucuba_engine.stats.intervals import Estimate, percentile, wilson
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import MOST_COMPARED, Study
 
@@ -122,7 +122,9 @@ def band(study: Study, piece: Slice) -> Estimate:
     curves = (piece.ranking.curve(w * piece.event, w * ~piece.event) for w, _ in study.bootstrap(piece))
     heights = np.concatenate([summaries.sensitivity_along(curve, BAND_RATES) for curve in curves])
     line, low, high = percentile(summaries.sensitivity_along(piece.curve, BAND_RATES)[0], heights)
-    return Estimate(line, np.fmin(low, line), np.fmax(high, line))
+    # Where every case is found, so is every case in each resample, and percentiles alone would claim certainty.
+    share = wilson(line * piece.events, piece.events)
+    return Estimate(line, np.fmin(low, share.low), np.fmax(high, share.high))
 
 
 def _notices(study: Study, slices: list[Slice]) -> Iterator[Notice]:
@@ -152,4 +154,6 @@ def _methods(study: Study) -> Iterator[Method]:
     if study.resamples:
         yield from (OPTIMISM_METHOD, *study.resampling_method)
         if options.band:
-            yield Method(Message("Bands are pointwise bootstrap percentile intervals."))
+            yield Method(
+                Message("Bands are pointwise bootstrap percentile intervals, never narrower than Wilson's.")
+            )

@@ -27,6 +27,9 @@ AVERAGE_PRECISION = Field(
     help=Message("The PPV averaged over all sensitivities. A useless marker scores the prevalence."),
     undefined=f.AUC.undefined,
 )
+REWEIGHTED = Message(
+    "At a stated prevalence this hangs on a few false positives, and has no reliable interval."
+)
 PREVALENCE = Field(
     "prevalence", Message("Prevalence"), "percent", Message("The share of patients with the event.")
 )
@@ -38,13 +41,9 @@ GINI = Field(
 )
 
 
-def average_precision(study: Study, piece: Slice) -> Estimate:
-    return summaries.average_precision(piece.curve, study.prevalence)
-
-
 def precision_recall(study: Study) -> Section:
     slices = study.slices()
-    precision = {piece: average_precision(study, piece) for piece in slices}
+    precision = {piece: summaries.average_precision(piece.curve, study.prevalence) for piece in slices}
     chance = {piece: study.prevalence or piece.curve.prevalence for piece in slices}
     rows = [
         {**p.labels, **p.counts, AVERAGE_PRECISION.key: precision[p], "prevalence": chance[p]} for p in slices
@@ -60,6 +59,7 @@ def precision_recall(study: Study) -> Section:
         return [Rule(GUIDE, "y", chance[piece]), Line(series, *steps, cutoffs)]
 
     title = Message("Precision-recall")
+    field = replace(AVERAGE_PRECISION, undefined=REWEIGHTED) if study.prevalence else AVERAGE_PRECISION
     plot = Plot(
         "precision_recall",
         title,
@@ -84,7 +84,7 @@ def precision_recall(study: Study) -> Section:
             Table.of(
                 "average_precision",
                 title,
-                (*f.WHO, f.N, f.EVENTS, AVERAGE_PRECISION, PREVALENCE),
+                (*f.WHO, f.N, f.EVENTS, field, PREVALENCE),
                 rows,
                 apparent_note(slices),
             ),
@@ -92,7 +92,7 @@ def precision_recall(study: Study) -> Section:
         methods=(
             Method(
                 Message(
-                    "Average precision is the step sum of the precision-recall curve, with a logit interval."
+                    "Average precision is the step sum of the precision-recall curve; its interval uses the logit."
                 )
             ),
         ),
