@@ -4,8 +4,16 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QSizePolicy, QTableView, QWidget
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QLineEdit,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QTableView,
+    QWidget,
+)
 
 from aucuba_desktop.language import tr
 from aucuba_desktop.widgets import column, tip
@@ -36,6 +44,15 @@ class _Names(QAbstractTableModel):
         return name if role == Qt.ItemDataRole.DisplayRole else None
 
 
+class _RoomyName(QStyledItemDelegate):
+    """A name with no control beside it may use that room too."""
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        if index.data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Unchecked:
+            option.rect = option.rect.adjusted(0, 0, option.widget.columnWidth(1), 0)
+        super().paint(painter, option, index)
+
+
 class _View(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
@@ -60,6 +77,7 @@ class ColumnList(QWidget):
         self.view = _View(showGrid=False, wordWrap=False)
         self.view.setTabKeyNavigation(False)
         self.view.setModel(self._model)
+        self.view.setItemDelegateForColumn(0, _RoomyName(self.view))
         self.view.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.view.setMinimumHeight(84)
         self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -72,6 +90,7 @@ class ColumnList(QWidget):
         header.resizeSection(1, control_width)
         self.view.clicked.connect(lambda index: self.toggled.emit(self.shown[index.row()]))
         self.setLayout(column(self.search, self.view))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
 
     @property
     def shown(self) -> Sequence[str]:

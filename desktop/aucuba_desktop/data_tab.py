@@ -15,12 +15,13 @@ from aucuba_desktop.files import Files
 from aucuba_desktop.language import tr
 from aucuba_desktop.results.notices import NoticeList
 from aucuba_desktop.session import Session
-from aucuba_desktop.widgets import button, caption, column, label, row, tip
+from aucuba_desktop.widgets import button, caption, column, label, row, short, tip
 from aucuba_engine.analyses.overview import Overview
 from aucuba_engine.reading.dataset import Column
 from aucuba_engine.report.message import Message
 
 Role = Qt.ItemDataRole
+COLUMN_WIDTH = 124
 
 
 class DataModel(QAbstractTableModel):
@@ -81,7 +82,8 @@ class DataModel(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tip(cells.name)
         if role == Role.DisplayRole:
-            return f"{cells.name}\n{tr(KINDS[cells.kind])}\n{tr(Message('{count} missing', count=cells.missing_count))}"
+            missing = Message("{count} missing", count=cells.missing_count)
+            return "\n".join([short(cells.name, COLUMN_WIDTH - 14), tr(KINDS[cells.kind]), tr(missing)])
         return None
 
 
@@ -98,8 +100,7 @@ class DataTab(QFrame):
         self.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.view.horizontalHeader()
-        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        header.setDefaultSectionSize(self.fontMetrics().averageCharWidth() * 17)
+        header.setDefaultSectionSize(COLUMN_WIDTH)
         # Fixed, or Qt would read a thousand columns to measure their headings.
         header.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 12)
         header.setResizeContentsPrecision(0)

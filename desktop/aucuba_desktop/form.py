@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import msgspec
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QToolTip, QWidget
 
 from aucuba_desktop.language import tr
 from aucuba_desktop.session import Session
-from aucuba_desktop.widgets import Choice, caption, label, tip
+from aucuba_desktop.widgets import Choice, caption, label, short, tip
 from aucuba_engine.plan import Plan, PlanPath
 from aucuba_engine.report.message import Message, Text
 
@@ -22,7 +21,10 @@ Options = Mapping[Any, Text]
 
 def parse_numbers(text: str) -> list[float]:
     """Raises ValueError. Full-width digits are read, and items part at commas, semicolons or spaces."""
-    items = re.split(r"[,;、\s]+", unicodedata.normalize("NFKC", text).replace("%", "").strip())
+    text = unicodedata.normalize("NFKC", text).replace("%", "").strip()
+    if re.search(r"(?<![\d.])\d,\d{3}\b", text):
+        raise ValueError("1,825 could be one number or two")
+    items = re.split(r"[,;、\s]+", text)
     numbers = [float(item) for item in items if item]
     if not all(map(math.isfinite, numbers)):
         raise ValueError("not finite")
@@ -67,9 +69,7 @@ class Form(QWidget):
         if title is None:
             self.rows.addRow(widget)
         else:
-            text = label(title, wrap=False)
-            text.setText(text.fontMetrics().elidedText(text.text(), Qt.TextElideMode.ElideMiddle, 270))
-            self.rows.addRow(text, widget)
+            self.rows.addRow(label(short(title) if isinstance(title, str) else title, wrap=False), widget)
             widget.setAccessibleName(tr(title))
         self._controls.append((widget, follow, when))
 
@@ -169,7 +169,8 @@ class Form(QWidget):
 
 def not_allowed(text: str) -> Message:
     return Message(
-        "“{text}” can't be used here. Type a number in the allowed range, with a point for decimals.",
+        "“{text}” can't be used here. Type a number in the allowed range, with a point for decimals "
+        "and no thousands commas.",
         text=text,
     )
 

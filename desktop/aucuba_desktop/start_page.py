@@ -2,13 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QWidget
 
 from aucuba_desktop import preferences, recovery
 from aucuba_desktop.files import Files
 from aucuba_desktop.language import tr
-from aucuba_desktop.widgets import button, column, holder, label, row, tip
+from aucuba_desktop.widgets import button, column, holder, label, row, short, tip
 from aucuba_engine.examples import EXAMPLES, Example
 from aucuba_engine.report.message import Message
 
@@ -46,7 +45,7 @@ class StartPage(QWidget):
             content.addWidget(label(Message("Recent files"), "heading"))
         for path in recent:
             link = button(
-                self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 700),
+                short(path.name, 700),
                 partial(files.open, path),
                 "link",
             )

@@ -60,6 +60,15 @@ FALLBACKS = {
     "ja": ["Yu Gothic UI", "Hiragino Sans", "Noto Sans CJK JP", "IPAexGothic"],
 }
 
+# Fusion draws outlines darker than the window, where they can't be seen on a dark one.
+_DARK_OUTLINES = f"""
+    QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QTableView::indicator:unchecked
+        {{ border: 1px solid {DARK.faint}; width: 12px; height: 12px; }}
+    QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
+    QLineEdit {{ border: 1px solid {DARK.line}; border-radius: 2px; padding: 2px; background: {DARK.page}; }}
+    QLineEdit:focus {{ border-color: {DARK.link}; }}
+"""
+
 
 def colours() -> Colours:
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -132,5 +141,6 @@ def repaint(application: QApplication) -> None:
         QTableView {{ border: 1px solid {c.line}; gridline-color: {c.line}; }}
         QHeaderView::section {{ background: {c.window}; border: none; border-bottom: 1px solid {c.line};
                                 padding: 3px 6px; }}
-        QSplitter::handle {{ background: transparent; }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+        {_DARK_OUTLINES if c is DARK else ""}
     """)

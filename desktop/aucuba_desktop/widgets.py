@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QFontMetrics, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -44,6 +44,10 @@ def label(text: Text = "", name: str = "", *, wrap: bool = True) -> QLabel:
 def caption(text: Text) -> str:
     """For a button, a tab or a menu."""
     return language.tr(text).replace("&", "&&")
+
+
+def short(name: str, pixels: int = 130) -> str:
+    return QFontMetrics(QApplication.font()).elidedText(name, Qt.TextElideMode.ElideMiddle, pixels)
 
 
 def tip(text: Text) -> str:

@@ -61,7 +61,9 @@ class Workspace(QWidget):
         self._made: dict[int, AnalysisTab] = {}
         for analysis, page in zip(ANALYSES, self._pages, strict=True):
             self.tabs.addTab(page, caption(analysis.title))
-        self.tabs.setCurrentIndex(1)
+        # A new file shows its table, until there is something to analyse.
+        self._awaiting_marker = not session.plan.predictors
+        self.tabs.setCurrentIndex(0 if self._awaiting_marker else 1)
         top = row(self.banner, PlanSwitch(session), self.exports.button)
         top.setStretch(0, 1)
         layout = column(top, row(self.side_area, self.tabs), margin=8)
@@ -120,12 +122,15 @@ class Workspace(QWidget):
             self.tab.grey(True)
 
     def _switch(self) -> None:
+        self._awaiting_marker = False
         # The plan may have changed while this tab was hidden.
         self._grey_out()
         self.refresh()
         retab(self)
 
     def refresh(self) -> None:
+        if self._awaiting_marker and self.session.plan.predictors:
+            self.tabs.setCurrentIndex(1)
         tab, self._answered = self.tab, False
         if tab:
             tab.begin()

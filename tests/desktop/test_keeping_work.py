@@ -88,7 +88,7 @@ def test_duplicated_plans_are_kept_apart_and_exported_together(user, tmp_path):
         for row in openpyxl.load_workbook(tmp_path / "both.xlsx")["Summary"].values
         if row[0] == "s100b"
     ]
-    assert [auc for auc in aucs if isinstance(auc, float)][0] == pytest.approx(0.7313686)
+    assert pytest.approx(0.7313686) in aucs
     assert pytest.approx(1 - 0.7313686) in aucs
 
 

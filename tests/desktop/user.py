@@ -110,9 +110,10 @@ class User:
     def give_file(self, path):
         assert isinstance(self.dialog, QFileDialog)
         field = self.dialog.findChild(QLineEdit, "fileNameEdit")
-        # Or its list of suggestions may take the Enter key.
-        field.setCompleter(None)
-        self.type(field, str(path))
+        # Pasted whole: typed letter by letter, Qt's own dialog selects the folders along the way.
+        field.setText(str(path))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.wait()
 
     def point_at(self, x, y):
         canvas = self.tab.plot_view.canvas

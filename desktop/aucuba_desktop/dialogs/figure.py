@@ -12,14 +12,14 @@ from aucuba_desktop.exporting import Exports, rendered
 from aucuba_desktop.form import Form, parse_numbers, typed_numbers
 from aucuba_desktop.jobs import Worker
 from aucuba_desktop.session import Session
-from aucuba_desktop.widgets import Choice, Dialog, button, commit_typing, row, scrolling
+from aucuba_desktop.widgets import Choice, Dialog, button, commit_typing, row, scrolling, short
 from aucuba_engine.plan import Plan
 from aucuba_engine.report.message import Message, say
 from aucuba_engine.report.plot import Label, Plot, Series
 
 SIZES = {
     (85, 85): Message("Single column (85 mm)"),
-    (120, 100): Message("One and a half columns (120 mm)"),
+    (120, 100): Message("Middle width (120 mm)"),
     (175, 120): Message("Double column (175 mm)"),
 }
 LEGENDS = {
@@ -48,7 +48,7 @@ class FigureDialog(Dialog):
         self.form = Form(self.draft)
         self._add_page_controls()
         self._add_plot_controls()
-        self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.preview = QLabel(language.tr(Message("Drawing…")), alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setFixedSize(*PREVIEW_PIXELS)
         controls = scrolling(self.form)
         controls.setMinimumWidth(370)
@@ -100,7 +100,7 @@ class FigureDialog(Dialog):
         }
         for key, series in keyed.items():
             form.text(
-                Message("Name of {name}", name=series.name or key),
+                Message("Name of {name}", name=short(language.tr(series.name or key), 90)),
                 ("figures", "curves", key, "name"),
                 hint=series.name or key,
             )

@@ -12,7 +12,7 @@ from aucuba_desktop.dialogs.column_settings import AUTOMATIC, KINDS
 from aucuba_desktop.form import Options
 from aucuba_desktop.jobs import Worker
 from aucuba_desktop.language import tr
-from aucuba_desktop.widgets import Choice, Dialog, holder, label, row
+from aucuba_desktop.widgets import Choice, Dialog, holder, label, row, short
 from aucuba_engine.export.progress import Progress
 from aucuba_engine.plan import Plan, PlanPath
 from aucuba_engine.reading.files import Preview, RawTable, preview
@@ -140,7 +140,7 @@ class ImportDialog(Dialog):
                 elif line + 1 in table.skipped_rows:
                     item.setForeground(QColor(colours.line).darker(130))
         self.kinds.setColumnCount(len(kinds))
-        self.kinds.setHorizontalHeaderLabels(list(kinds))
+        self.kinds.setHorizontalHeaderLabels([short(name, 90) for name in kinds])
         for place, (name, kind) in enumerate(kinds.items()):
             self.kinds.setCellWidget(
                 0, place, Choice(partial(self._edit, ("columns", name, "kind"))).offer(KINDS.items(), kind)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from aucuba_desktop.dialogs.columns import ColumnsDialog
 from aucuba_desktop.dialogs.filter import values_of
 from aucuba_desktop.form import Form, When
-from aucuba_desktop.widgets import button, tip
+from aucuba_desktop.widgets import button, short, tip
 from aucuba_engine.analyses.cutoffs.choosing import METHOD_NAMES
 from aucuba_engine.analyses.overview import Overview
 from aucuba_engine.plan import PartialArea, Plan, PlanPath
@@ -86,12 +86,21 @@ def _any_column(overview: Overview, unset: Message) -> dict[str | None, Text]:
 def evidence(form: Form, overview: Overview) -> None:
     form.number(Message("Number of groups"), (*ROC, "bins"))
     for name in _names(form):
-        form.numbers(Message("Cuts for {name}", name=name), (*ROC, "cuts", name), hint=Message("Automatic"))
+        form.numbers(
+            Message("Cuts for {name}", name=short(name)), (*ROC, "cuts", name), hint=Message("Automatic")
+        )
 
 
 def screening(form: Form, overview: Overview) -> None:
-    _pick_columns(form, (*ROC, "screen"), [info.name for info in overview.columns if info.is_rankable])
-    form.check(Message("Set each direction from the data"), (*ROC, "screen_directions_from_data"))
+    outcome, from_data = form.session.plan.get(("outcome", "column")), (*ROC, "screen_directions_from_data")
+    names = [
+        info.name
+        for info in overview.columns
+        if info.is_rankable and not info.is_identifier and info.name != outcome
+    ]
+    _pick_columns(form, (*ROC, "screen"), names)
+    # A button turns this on; here it is turned off again.
+    form.check(Message("Set each direction from the data"), from_data, lambda plan: plan.get(from_data))
 
 
 def cohort_table(form: Form, overview: Overview) -> None:
@@ -223,7 +232,7 @@ def timed_cutoffs(form: Form, overview: Overview) -> None:
     _methods(
         form,
         SURVIVAL,
-        {**_named("youden", "closest", "cost"), "logrank": Message("Maximally selected log-rank")},
+        {**_named("youden", "closest", "cost"), "logrank": Message("Largest log-rank statistic")},
     )
     estimator(form, overview)
 
@@ -255,7 +264,9 @@ PANELS: dict[str, Panel] = {
     "benefit_difference": threshold,
     "impact": _benefit,
     "calibration": calibration,
-    "timed_roc": timed_roc,
-    "timed_cutoffs": timed_cutoffs,
-    "kaplan_meier": kaplan_meier,
 }
+TIMED_PANELS = PANELS | {"timed_roc": timed_roc, "timed_cutoffs": timed_cutoffs, "kaplan_meier": kaplan_meier}
+
+
+def panel_for(view: str, plan: Plan) -> Panel | None:
+    return (TIMED_PANELS if plan.timed else PANELS).get(view)

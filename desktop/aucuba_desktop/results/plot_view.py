@@ -14,7 +14,7 @@ from aucuba_desktop import theme
 from aucuba_desktop.language import current, tr
 from aucuba_desktop.results.legend import Legend
 from aucuba_desktop.results.marks import items_for, pen
-from aucuba_desktop.widgets import column, label
+from aucuba_desktop.widgets import column, label, short
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.numbers import format_number
 from aucuba_engine.report.plot import Axis, Bars, Line, Plot, Points, Rule
@@ -114,10 +114,7 @@ class PlotView(QWidget):
         item.setLabel(html.escape(tr(axis.title)), color=self.colours.text)
         item.showLabel(bool(axis.title))
         metrics = self.fontMetrics()
-        ticks = [
-            (at, metrics.elidedText(tr(text), Qt.TextElideMode.ElideMiddle, WIDEST_TICK))
-            for at, text in axis.ticks or ()
-        ]
+        ticks = [(at, short(tr(text), WIDEST_TICK)) for at, text in axis.ticks or ()]
         item.setTicks([ticks] if ticks else None)
         if side == "left" and axis.ticks != ():
             widest = max(metrics.horizontalAdvance(text) for _, text in ticks or [(0, "-0.000")])

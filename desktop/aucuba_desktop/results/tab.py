@@ -3,7 +3,7 @@
 import html
 import itertools
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QGraphicsOpacityEffect
 
@@ -12,7 +12,7 @@ from aucuba_desktop.dialogs.figure import FigureDialog
 from aucuba_desktop.exporting import Exports
 from aucuba_desktop.form import Form
 from aucuba_desktop.results.notices import NoticeList, fix_buttons
-from aucuba_desktop.results.options import PANELS
+from aucuba_desktop.results.options import panel_for
 from aucuba_desktop.results.plot_view import PlotView
 from aucuba_desktop.results.tables import Tables
 from aucuba_desktop.session import Session
@@ -89,7 +89,6 @@ class AnalysisTab(QFrame):
         self.words = scrolling(holder(words, "page"))
         upper = row(self.plot_view, self.words)
         upper.setStretch(0, 1)
-        self.upper = holder(upper)
         switches = row(
             label(Message("View"), wrap=False),
             self.views,
@@ -101,7 +100,7 @@ class AnalysisTab(QFrame):
         )
         switches.setStretch(2, 12)
         self.plots.setMaximumWidth(520)
-        layout = column(switches, self.upper, self.tables, margin=8)
+        layout = column(switches, upper, self.tables, margin=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self._show_parts()
@@ -141,17 +140,18 @@ class AnalysisTab(QFrame):
     def show_overview(self, overview: Overview) -> None:
         self._overview = overview
         plan = self.session.plan
+        panel = panel_for(self.view.key, plan) if overview.cohort else None
         basis = (
             self.view.key,
             overview.dataset,
             [(choice.label, choice.terms) for choice in plan.predictors],
-            overview.cohort is None,
+            panel,
         )
         if basis != self._options_basis:
             self._options_basis = basis
             clear(self.option_rows)
             self.options = Form(self.session)
-            if overview.cohort and (panel := PANELS.get(self.view.key)):
+            if panel:
                 panel(self.options, overview)
             self.option_rows.addWidget(self.options)
             retab(self)
@@ -160,7 +160,6 @@ class AnalysisTab(QFrame):
     def show_section(self, section: Section, final: bool) -> None:
         self.section = section
         self.prompt.hide()
-        self._show_summary()
         self.notices.show_notices([*section.notices, *(self._overview.notices if self._overview else ())])
         self._show_actions(section.actions)
         self.tables.show_tables(section.tables)
@@ -168,6 +167,9 @@ class AnalysisTab(QFrame):
         for control in (self.copy_figure, self.edit_figure):
             control.setEnabled(final)
         self._show_parts()
+        self._fit()
+        # New notices have no size until they have been shown.
+        QTimer.singleShot(0, self, self._fit)
         if section.plots:
             self._choose_plot(self.plot.key)
 
@@ -192,7 +194,16 @@ class AnalysisTab(QFrame):
         lines = itertools.accumulate(
             metrics.horizontalAdvance(text) // (self.words.minimumWidth() - 30) + 1 for text in texts
         )
-        room = max(self.height() - self.options.sizeHint().height() - 360, 0) // metrics.lineSpacing()
+        taken = self.tables.sizeHint().height() + self.options.sizeHint().height() + 110
+        taken += (
+            max(self.notices.heightForWidth(self.words.minimumWidth()), 0)
+            + self.action_rows.sizeHint().height()
+        )
+        room = (
+            (self.height() - taken) // (metrics.lineSpacing() + 2)
+            if self.plot_view.isVisibleTo(self)
+            else MOST_LINES
+        )
         fitting = max(sum(total <= min(room, MOST_LINES) for total in lines), 1)
         shown = texts if self.more.isChecked() else texts[:fitting]
         self.summary.setText(
@@ -222,7 +233,7 @@ class AnalysisTab(QFrame):
         self.plots.setVisible(len(plots) > 1)
         self.tables.setVisible(bool(tables))
         self.in_word.setVisible(not all(table.listing for table in tables))
-        self.options.setMaximumWidth(self.fontMetrics().averageCharWidth() * 62)
+        self.options.setMaximumWidth(max(340, self.width() // 4))
         self._share_room()
 
     def _share_room(self) -> None:
@@ -234,10 +245,11 @@ class AnalysisTab(QFrame):
         if self._in_drag:
             return
         if plotted:
-            self.tables.limit_height(int(0.41 * self.height()))
+            self.tables.take_height(int(0.41 * self.height()))
         elif words := self.words.widget():
-            needed = words.heightForWidth(self.width() - 40) + self.views.height() + 50
-            self.tables.limit_height(self.height() - min(needed, self.height() // 2))
+            needed = max(words.heightForWidth(self.width() - 40), self.words.minimumSizeHint().height())
+            room = self.height() - self.views.height() - 32
+            self.tables.take_height(room - min(needed + 6, room // 2), fill=True)
 
     def _drag(self, path: PlanPath, value: float, ended: bool) -> None:
         # A whole drag is one step to undo.
@@ -247,6 +259,9 @@ class AnalysisTab(QFrame):
         if ended:
             self.view_changed.emit()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def _fit(self) -> None:
         self._share_room()
         self._show_summary()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()

@@ -17,7 +17,7 @@ from aucuba_engine.report.table_text import TableText
 Role = Qt.ItemDataRole
 MEASURED_ROWS = 40
 WIDEST_COLUMN = 520
-PADDING, MOST_SPARE = 14, 30
+PADDING, MOST_SPARE = 16, 30
 
 
 class TableModel(QAbstractTableModel):
@@ -94,6 +94,7 @@ class TableView(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
+        self.setStyleSheet("QTableView::item { padding: 0 3px; }")
         self.can_copy = False
         self._widths: list[int] = []
         self.cells = TableModel(self)

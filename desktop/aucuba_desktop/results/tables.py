@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from aucuba_desktop.results.table_view import TableView
-from aucuba_desktop.widgets import button, caption, column, label, row
+from aucuba_desktop.widgets import button, caption, column, holder, label, row
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.table import Table
 
@@ -15,7 +17,7 @@ class Tables(QWidget):
         super().__init__()
         self.tables: Sequence[Table] = ()
         self._key = ""
-        self._most_height = 0
+        self._room, self._height = (0, False), 100
         self.switch = QTabBar(drawBase=False, expanding=False)
         self.switch.setObjectName("tables")
         self.switch.currentChanged.connect(self._choose)
@@ -28,7 +30,12 @@ class Tables(QWidget):
         layout = column(self._top, self.view, self.footnotes)
         layout.setSpacing(3)
         layout.setStretch(1, 1)
-        self.setLayout(layout)
+        # Inside a frame, so that the layout around asks this widget for its height, and not the footnotes.
+        self._content = holder(layout)
+        self._content.setParent(self)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._content.resize(self.size())
 
     def show_tables(self, tables: Sequence[Table]) -> None:
         self.tables = tables = [table for table in tables if len(table)]
@@ -49,17 +56,22 @@ class Tables(QWidget):
         self.copy.setEnabled(current)
         self.view.can_copy = current
 
-    def limit_height(self, most: int) -> None:
-        self._most_height = most
+    def take_height(self, most: int, fill: bool = False) -> None:
+        """As much of `most` as the table needs, or with `fill` all of it."""
+        self._room = most, fill
         self.view.resize(self.width(), self.view.height())
         notes = self.footnotes.heightForWidth(self.width()) if self.footnotes.text() else 0
-        self.setFixedHeight(
-            max(min(self._top.sizeHint().height() + self.view.full_height + notes + 8, most), 100)
-        )
+        needed = self._top.sizeHint().height() + self.view.full_height + notes + 8
+        self._height = max(most if fill else min(needed, most), 100)
+        self.setMaximumHeight(self._height)
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        return QSize(400, self._height)
 
     def _choose(self, place: int) -> None:
         self._key = self.tables[place].key
         notes = self.view.show_table(self.tables[place]).footnotes
         self.footnotes.setText("  ".join(notes))
         self.footnotes.setVisible(bool(notes))
-        self.limit_height(self._most_height)
+        self.take_height(*self._room)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QRadioButton
 
 from aucuba_desktop.form import Form
 from aucuba_desktop.session import Session
-from aucuba_desktop.widgets import Choice, caption, clear, column, holder, label, retab, row, tip
+from aucuba_desktop.widgets import Choice, caption, clear, column, holder, label, retab, row, short, tip
 from aucuba_engine.analyses.overview import Overview
 from aucuba_engine.plan import Outcome, Plan
 from aucuba_engine.report.message import Message, Text
@@ -172,7 +172,7 @@ class OutcomeForm(Form):
         )
         for value, count in counts.items():
             text = Message(
-                "{value} ({count})", value=value if len(value) < 30 else f"{value[:28]}…", count=count
+                "{value} ({count})", value=short(value, 200 if len(counts) == 2 else 110), count=count
             )
             if len(counts) == 2:
                 radio = self._value_controls[value] = QRadioButton(caption(text))
