@@ -142,6 +142,13 @@ class Model:
                 return None if test is NO_TEST else test
         return None
 
+    @property
+    def events_per_coefficient(self) -> float:
+        """Of the candidates. Without follow-up, non-events count instead where they are fewer."""
+        events, rows = np.count_nonzero(self.regression.event), len(self.regression.event)
+        rarer, count = events if self.plan.timed else min(events, rows - events), self.candidates[1:].sum()
+        return rarer / count if count else np.inf
+
     @cached_property
     def overall_test(self) -> ChiSquare:
         """Against no terms. After selection it is of all the candidates, since only that test is valid."""

@@ -14,7 +14,8 @@ from aucuba_engine.stats.selection import FOLDS
 if TYPE_CHECKING:
     from aucuba_engine.fitting.model import Model
 
-EVENTS_PER_COEFFICIENT = 10
+# Events for each coefficient.
+TOO_FEW, FAR_TOO_FEW = 10, 5
 MOST_LOST = 0.1
 
 
@@ -63,17 +64,14 @@ def _of_terms(model: "Model") -> Iterator[Notice]:
             terms=repeated,
         )
         yield Notice("collinear_terms", text, Severity.WARNING)
-    events, rows = np.count_nonzero(model.regression.event), len(model.regression.event)
-    rarer, count = events if model.plan.timed else min(events, rows - events), int(model.candidates[1:].sum())
-    if rarer < EVENTS_PER_COEFFICIENT * count:
+    if (each := model.events_per_coefficient) < TOO_FEW:
         text = Message(
-            "{name} has {count:coefficient|coefficients} but only {rarer} events (or non-events, if fewer). With "
-            "under 10 for each, its apparent figures and p values will flatter it.",
+            "For each coefficient, {name} has only {each} events (or non-events, if fewer). With under 10, its "
+            "apparent figures and p values will flatter it.",
             name=name,
-            count=count,
-            rarer=rarer,
+            each=np.floor(10 * each) / 10,
         )
-        yield Notice("few_events", text, Severity.WARNING if rarer < 5 * count else Severity.CAUTION)
+        yield Notice("few_events", text, Severity.WARNING if each < FAR_TOO_FEW else Severity.CAUTION)
     if (lost := np.count_nonzero(~design.present)) > MOST_LOST * len(cohort):
         gaps = {term.column.name: np.isnan(term.values).sum() for term in design.terms}
         text = Message(

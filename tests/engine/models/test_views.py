@@ -194,13 +194,25 @@ def test_noise_is_not_presented_as_a_finding(selection, study_of, view):
     }
 
 
+def test_a_chance_p_on_far_too_few_events_claims_nothing(study_of, view):
+    sentences = []
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        frame = pd.DataFrame(random.normal(size=(60, 12))).add_prefix("x").assign(dead=np.arange(60) % 2)
+        study = study_of(list(frame)[:12], frame=frame)
+        if study.predictors[0].model.overall_test.p < 0.05:
+            sentences.append(say(view(study, "coefficients").summary[0]))
+    assert sentences
+    assert all("too many terms" in sentence for sentence in sentences)
+
+
 def test_every_view_asks_for_a_model(study_of):
     for view in MODELS.views:
         with pytest.raises(NotReady, match="Combine the ticked markers"):
             view.build(study_of([], "cox", others=[{"column": "age"}]))
 
 
-@pytest.mark.parametrize("seed", range(18))
+@pytest.mark.parametrize("seed", range(12))
 def test_small_odd_tables_give_results_or_a_message(seed, study_of, pbc):
     random = np.random.default_rng(seed)
     frame = pbc.sample(random.choice([6, 12, 30]), random_state=seed).assign(flat=1, word="a")

@@ -13,6 +13,7 @@ from aucuba_engine.analyses.models.hazards import hazard_notices
 from aucuba_engine.analyses.panels import forest, named
 from aucuba_engine.fitting.design import CodedTerm
 from aucuba_engine.fitting.model import Model
+from aucuba_engine.fitting.remarks import FAR_TOO_FEW
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, Severity
 from aucuba_engine.report.plot import Plot, Series, palette_colour
@@ -23,6 +24,8 @@ from aucuba_engine.stats.regression import Solution, variance_inflation
 from aucuba_engine.study.predictor import Predictor
 from aucuba_engine.study.study import Study
 
+# With far too few events the overall p runs small, so it must be under this to count.
+CONVINCING = 0.001
 MOST_INFLATION = 10
 LARGEST_LOG_RATIO = 200
 AFTER_SELECTION = Dash(f.LIKELIHOOD_RATIO[0].undefined)
@@ -132,6 +135,12 @@ def _sentence(model: Model) -> Message:
         return Message(
             "In {n:patient|patients} with {events:event|events}, the terms of {name} together show no evidence "
             "of predicting the outcome (likelihood-ratio p {p:p}).",
+            **values,
+        )
+    if test.p >= CONVINCING and model.events_per_coefficient < FAR_TOO_FEW:
+        return Message(
+            "With {n:patient|patients} and {events:event|events}, {name} has too many terms for its "
+            "likelihood-ratio test to be trusted (p {p:p}).",
             **values,
         )
     return Message(
