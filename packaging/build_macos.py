@@ -22,8 +22,8 @@ MACOS = Platform(
 
 def main() -> None:
     fast = start(__doc__, "zip")
-    # uv picks wheels by it.
-    os.environ["MACOSX_DEPLOYMENT_TARGET"] = OLDEST_MACOS
+    # uv and micromamba pick packages by these.
+    os.environ["MACOSX_DEPLOYMENT_TARGET"] = os.environ["CONDA_OVERRIDE_OSX"] = OLDEST_MACOS
     app = emptied(BUILD / MACOS.conda / "work") / "Aucuba.app"
     contents = app / "Contents"
     version = lay_out(MACOS, contents, contents / "Resources" / "Licences")

@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 from string import Template
 
 from bundle import COMMANDS, PYTHON_OPTIONS, Platform, lay_out
-from icons import write_icon
+from icons import write_banner, write_icon
 from tools import (
     BUILD,
     DIST,
@@ -47,6 +47,7 @@ def main() -> None:
     # With this file, Python looks for modules nowhere else, whatever the registry says.
     write(folder / f"{PYTHON_DLL}._pth", "DLLs\nLib\nLib\\site-packages\nimport site\n")
     write_icon(work / "aucuba.ico", 256)
+    write_banner(work / "banner.bmp")
     _launcher(folder / "Aucuba.exe", "aucuba", "windows", version)
     _launcher(folder / "aucuba-batch.exe", "aucuba-batch", "console", version)
     write(work / "remove.nsh", removal(folder))

@@ -12,8 +12,8 @@ from typing import NamedTuple
 PACKAGING = Path(__file__).resolve().parent
 ROOT = PACKAGING.parent
 BUILD, DIST = ROOT / "build", ROOT / "dist"
-PYTHON = "3.12.14"
-PYTHON_SERIES = PYTHON.rpartition(".")[0]
+PYTHON_SERIES = "3.12"
+PYTHON_PATCHES = {"host": 14, "win-64": 14, "linux-64": 14, "osx-arm64": 13}
 
 
 class CondaPackage(NamedTuple):
@@ -66,12 +66,13 @@ def announce(product: Path) -> None:
 
 
 def _environment(name: str, *wanted: str) -> Path:
-    prefix = BUILD / "conda" / f"{name}-{PYTHON}"
+    python = f"{PYTHON_SERIES}.{PYTHON_PATCHES[name]}"
+    prefix = BUILD / "conda" / f"{name}-{python}"
     done = prefix / "complete"
     if not done.exists():
         create = ("micromamba", "create", "--yes", "--quiet", "--root-prefix", BUILD / "conda")
         channel = ("--override-channels", "--channel", "conda-forge")
-        run(*create, *channel, "--prefix", prefix, f"python={PYTHON}", *wanted)
+        run(*create, *channel, "--prefix", prefix, f"python={python}", *wanted)
         done.touch()
     return prefix
 
@@ -85,5 +86,5 @@ def conda_packages(platform: str) -> list[CondaPackage]:
 
 @cache
 def host_program(name: str) -> Path:
-    """`python` is of the shipped version, so that what it compiles is valid on every platform."""
+    """`python` is of the shipped series, so that what it compiles is valid on every platform."""
     return _environment("host", "uv") / "bin" / name

@@ -29,6 +29,7 @@ InstallDirRegKey HKCU "${ENTRY}" InstallLocation
 
 !define MUI_ICON aucuba.ico
 !define MUI_UNICON aucuba.ico
+!define MUI_WELCOMEFINISHPAGE_BITMAP banner.bmp
 !define MUI_LANGDLL_ALLLANGUAGES
 !define MUI_LANGDLL_ALWAYSSHOW
 !define MUI_LANGDLL_WINDOWTITLE Aucuba
