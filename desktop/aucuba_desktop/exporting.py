@@ -88,9 +88,11 @@ class Exports(QObject):
         self._start(partial(_figure, plot, self.session.plan.figures, path, language.for_exports()), path)
 
     def copy_figure(self, plot: Plot) -> None:
+        window = self.widget.window()
+
         def copy(image: bytes) -> None:
             QApplication.clipboard().setImage(QImage.fromData(image))
-            announce(self.widget, Message("Copied."))
+            announce(window, Message("Copied."))
 
         self._run(
             partial(rendered, plot, self.session.plan.figures, "png", language.for_exports(), 300), copy

@@ -59,9 +59,10 @@ class Files:
         if path.suffix.lower() == ".json" and self.window.session:
             self.apply_plan(path)
         elif path.suffix.lower() == PROJECT:
-            load = partial(opening.load_project, path)
-            self.leave(
-                lambda: self.reader.run(load, lambda state: self._begin(state, path, path), self._tell)
+            self.reader.run(
+                partial(opening.load_project, path),
+                lambda state: self._begin(Session(state, path), path),
+                self._tell,
             )
         else:
             self._start(path, Plan(), remembered=path)
@@ -191,16 +192,21 @@ class Files:
         self, source: Path | str, plan: Plan, *, remembered: Path | None = None, view: str = ""
     ) -> None:
         def read(table: "RawTable", plan: Plan) -> None:
-            self._begin(opening.started(source, plan_name(1), table, plan), None, remembered)
+            self._begin(Session(opening.started(source, plan_name(1), table, plan)), remembered, view)
+
+        self._read(source, plan, read)
+
+    def _begin(self, session: Session, remembered: Path | None, view: str = "") -> None:
+        """The question about unsaved work comes last, so that it covers what was done while a file was read."""
+
+        def begin() -> None:
+            if remembered:
+                preferences.remember(remembered)
+            self.window.begin(session)
             if view:
-                self.session.view_wanted.emit(view)
+                session.view_wanted.emit(view)
 
-        self.leave(lambda: self._read(source, plan, read))
-
-    def _begin(self, state: State, file: Path | None, remembered: Path | None) -> None:
-        if remembered:
-            preferences.remember(remembered)
-        self.window.begin(Session(state, file))
+        self.leave(begin)
 
     def _reload_from(self, source: Path) -> None:
         session = self.session

@@ -1,5 +1,6 @@
 """The window: the start page, or one open file."""
 
+import gc
 import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -58,9 +59,7 @@ class MainWindow(QMainWindow):
     def warm_up(self) -> None:
         """Loads the libraries while the user reads the start page."""
         if not self.calculating.busy:
-            self.calculating.run(
-                opening.warm_up, lambda _: importlib.import_module("aucuba_desktop.workspace"), lambda _: None
-            )
+            self.calculating.run(opening.warm_up, _load_widgets, lambda _: None)
 
     def begin(self, session: Session | None, adopted: Path | None = None) -> None:
         self.calculating.cancel()
@@ -150,3 +149,9 @@ class MainWindow(QMainWindow):
             worker.cancel()
         self.exporting.wait()
         self.recovery.watch(None)
+
+
+def _load_widgets(_: None) -> None:
+    importlib.import_module("aucuba_desktop.workspace")
+    # Libraries are never garbage, and looking through them would pause the window.
+    gc.freeze()

@@ -56,7 +56,9 @@ def build_menus(window: "MainWindow") -> None:
         add(file, Message("Close"), files.close, "Ctrl+W")
         edit = bar.addMenu(caption(Message("Edit")))
         add(edit, Message("Undo"), session.undo, key.Undo)
-        add(edit, Message("Redo"), session.redo, "Ctrl+Y")
+        edit.addAction(caption(Message("Redo")), session.redo).setShortcuts(
+            [Keys("Ctrl+Y"), Keys("Ctrl+Shift+Z")]
+        )
     add(file, Message("Quit"), window.close, "Ctrl+Q")
     view = bar.addMenu(caption(Message("View")))
     if workspace := window.workspace:

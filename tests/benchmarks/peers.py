@@ -1,0 +1,123 @@
+"""Processor time against the R peers, on the same work and data: peers.py [--rscript PATH] [WORK ...]
+
+Reading the file and loading libraries are left out on both sides.
+"""
+
+import argparse
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import aucuba_engine  # noqa: F401  (it limits BLAS threads, before numpy loads)
+
+# isort: split
+import msgspec
+from cohorts import HORIZONS, MARKERS, cohort
+
+from aucuba_engine.analyses.calibration import figures
+from aucuba_engine.analyses.cutoffs import choosing
+from aucuba_engine.analyses.decision.benefit import Benefit, Scale
+from aucuba_engine.analyses.models.validation import validation
+from aucuba_engine.analyses.risks import forecasts
+from aucuba_engine.analyses.roc.curves import auc_test
+from aucuba_engine.analyses.survival import judged
+from aucuba_engine.plan import Plan
+from aucuba_engine.reading.files import read_table
+from aucuba_engine.reading.prepare import prepare
+from aucuba_engine.stats.contrasts import compare_by_influence
+from aucuba_engine.study.study import Study
+
+TIMED = {"outcome": {"column": "status", "event": [1], "time": "time"}, "horizons": [1095]}
+MODEL = {"predictors": [{"name": "model", "terms": MARKERS[:6]}], "resamples": 500}
+READY = {"predictors": [{"column": "risk", "scale": "risk"}]}
+
+
+def markers(count):
+    return {"predictors": [{"column": name} for name in MARKERS[:count]]}
+
+
+def auc(study):
+    return auc_test(study, study.slices()[0])
+
+
+def pairs(study):
+    return [
+        compare_by_influence(a.curve.auc - b.curve.auc, a.influence, b.influence) for a, b in study.pairs()
+    ]
+
+
+def youden(study):
+    return choosing.rechosen(study, study.slices()[0], choosing.YOUDEN_CRITERION)
+
+
+def decision(study):
+    benefit = Benefit(study, forecasts(study).usable[0])
+    return benefit.on(Scale()), benefit.corrected(Scale())
+
+
+def calibration(study):
+    return figures.statistics(study, forecasts(study).usable[0])
+
+
+def heagerty(study):
+    return judged.every_judged(study)[0].auc
+
+
+def ipcw(study):
+    every = judged.every_judged(study)
+    tests = [judged.auc_test(study, at) for at in every]
+    return tests, [judged.difference_test(study, *two) for two in zip(every[:3], every[3:], strict=True)]
+
+
+def estimator(name):
+    return TIMED | markers(1) | {"analyses": {"survival_roc": {"estimator": name}}}
+
+
+# Rows, plan, our work, and whether conda-forge has the peer.
+WORKS = {
+    "auc": (1_000_000, markers(1), auc, True),
+    "pairs": (100_000, markers(10), pairs, True),
+    "youden": (5_000, markers(1) | {"resamples": 2000}, youden, True),
+    "optimism": (5_000, MODEL, validation, True),
+    "decision": (5_000, MODEL, decision, False),
+    "timed_decision": (100_000, TIMED | READY, decision, False),
+    "calibration": (1_000_000, READY, calibration, True),
+    "km": (2_000, estimator("km"), heagerty, True),
+    "nne": (2_000, estimator("nne"), heagerty, True),
+    "ipcw": (100_000, TIMED | markers(2) | {"horizons": HORIZONS}, ipcw, True),
+}
+
+
+def our_seconds(table, settings, work):
+    plan = msgspec.convert({"outcome": {"column": "y", "event": [1]}} | settings, Plan)
+    dataset, times = prepare(table, plan), []
+    for _ in range(5):
+        study, start = Study(dataset, plan), time.process_time()
+        work(study)
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("works", nargs="*", default=WORKS)
+    parser.add_argument("--rscript")
+    parser.add_argument("--seed", type=int, default=1)
+    asked, tables = parser.parse_args(), {}
+    print("| Work | n | Aucuba (s) | Peer | Peer (s) | Ratio |\n|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in asked.works:
+            rows, settings, work, has_peer = WORKS[name]
+            path = Path(folder, f"{rows}.csv")
+            if rows not in tables:
+                cohort(rows, asked.seed).to_csv(path, index=False)
+                tables[rows] = read_table(path, Plan())
+            ours, peer = our_seconds(tables[rows], settings, work), "| |"
+            if asked.rscript and has_peer:
+                script = Path(__file__).with_suffix(".R")
+                package, version, theirs = subprocess.check_output(
+                    [asked.rscript, script, name, path], text=True
+                ).split()
+                peer = f"{package} {version} | {float(theirs):.2f} | {float(theirs) / ours:.0f}x"
+            print(f"| {name} | {rows:,} | {ours:.3f} | {peer} |", flush=True)
