@@ -23,11 +23,15 @@ class Lowess:
         self._range = x[-1] - x[0]
         totals = weights, weights * y
         if len(x) > MOST_EXACT:
-            by_value = np.searchsorted(x, np.linspace(x[0], x[-1], BINS))
-            by_count = x[:: len(x) // BINS]
-            # A value that many rows share gets a bin to itself.
-            past_ties = np.searchsorted(x, by_count[1:][np.diff(by_count) == 0], "right")
-            starts = np.unique(np.r_[by_value, np.searchsorted(x, by_count), past_ties[past_ties < len(x)]])
+            # Beside a value that most rows share, a reach can be narrower than any even bin.
+            narrow = self.reach < self._range / 10
+            near = self.points[narrow] + self.reach[narrow] * np.linspace(-0.999, 0.999, 201)[:, None]
+            edges = np.r_[np.linspace(x[0], x[-1], BINS), x[:: len(x) // BINS], near.ravel()]
+            starts = np.unique(
+                np.minimum(
+                    np.r_[np.searchsorted(x, edges), np.searchsorted(x, self.points, "right")], len(x) - 1
+                )
+            )
             totals = np.add.reduceat(weights, starts), np.add.reduceat(weights * y, starts)
             x = np.add.reduceat(weights * x, starts) / totals[0]
         self.fitted = self._fit(self._moments(x), *totals)

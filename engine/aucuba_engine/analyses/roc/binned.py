@@ -88,7 +88,8 @@ def kolmogorov_smirnov(study: Study) -> Section:
         tuple(
             Message("The K-S statistic of {name} is {gap:figure}.", name=piece.name, gap=found[piece][0])
             for piece in headline(slices)
-        ),
+        )
+        + tuple(apparent_note(headline(slices))),
         tuple(_ks_plot(piece, *found[piece]) for piece in slices),
         (
             Table.of(
@@ -132,7 +133,8 @@ def weight_of_evidence(study: Study) -> Section:
                 value=evidence[p].information.sum(),
             )
             for p in headline(slices)
-        ),
+        )
+        + tuple(apparent_note(headline(slices))),
         tuple(_evidence_plot(piece, bins[piece].names, evidence[piece].weight) for piece in slices),
         (
             Table.of(

@@ -78,7 +78,8 @@ def precision_recall(study: Study) -> Section:
                 chance=chance[piece],
             )
             for piece in headline(slices)
-        ),
+        )
+        + tuple(apparent_note(headline(slices))),
         _overlaid(plot, title, slices, marks),
         (
             Table.of(
@@ -122,7 +123,8 @@ def gains(study: Study) -> Section:
         tuple(
             Message("{name} has a Gini coefficient of {value:figure}.", name=p.name, value=gini[p])
             for p in headline(slices)
-        ),
+        )
+        + tuple(apparent_note(headline(slices))),
         _overlaid(Plot("gains", title, x, y, (diagonal(),), "lower right", True), title, slices, marks),
         (Table.of("gini", title, (*f.WHO, f.N, f.EVENTS, GINI), rows, notes),),
     )

@@ -74,7 +74,8 @@ def partial_areas(study: Study) -> Section:
                 area=scaled[piece],
             )
             for piece in headline(slices)
-        ),
+        )
+        + tuple(apparent_note(headline(slices))),
         tuple(
             roc_plot(
                 *named("partial", Message("Partial AUC"), subgroup), [_shade(span, where), *map(_line, panel)]
