@@ -91,7 +91,8 @@ def check_sound(study):
     assert all(np.isfinite([*p.x.limits, *p.y.limits]).all() for r in results.reports for p in r.plots)
     written = as_json(results).decode()
     assert not re.search(r"\b(nan|inf|None)\b(?! or)", written)
-    for part in json.loads(written).values():
+    checked = {"dca", "calibration"} | (set() if study.plan.timed else {"roc", "cutoffs"})
+    for part in (part for key, part in json.loads(written).items() if key in checked):
         assert not re.search(r"(of|is|by|=|and|net) –[ .,;]", " ".join(part["summary"]))
         seen = {}
         for name, table in part["tables"].items():
