@@ -97,6 +97,15 @@ class Predictor:
             self.score[self.complete & (bool(self.level_names) | (self.sign * self.score != plain))]
         )
 
+    def cannot_class(self, value: float) -> bool:
+        """Whether some result beyond a detection limit could lie on either side of `value`."""
+        if self._column is None or not self._column.has_detection_limits:
+            return False
+        plain, ranked = (
+            values[self._cohort.rows] for values in (self._column.numbers(), self._column.ranking())
+        )
+        return bool(np.any(np.sign(ranked - plain) * np.sign(value - plain) > 0))
+
     def rule(self, cutoff: float, horizon: float | None = None) -> dict[str, Any]:
         """The cells `rule` and `cutoff` for a cutoff on the score, such that the printed rule is exact."""
         score = self.score if horizon is None else self.score_at(horizon)

@@ -129,6 +129,13 @@ def test_the_plot_shows_what_a_cutoff_between_two_values_gives(direction):
     assert steps[2.5] == 0.5
 
 
+@pytest.mark.parametrize(("value", "warned"), [(3, True), (5, False), (20, False), (25, True)])
+def test_a_fixed_cutoff_beyond_a_detection_limit_is_pointed_out(value, warned):
+    data = {"a": ["<5", 6, 7, 9, 12, ">20"], "y": [0, 0, 1, 0, 1, 1]}
+    found = cutoffs(data, "a", methods=["fixed"], fixed={"a": value})
+    assert ("cutoff_beyond_limit" in found.notices) == warned
+
+
 def test_ordered_text_is_a_marker():
     data = {"a": ["-", "-", "+", "++", "++", "+", "-"], "y": [0, 0, 1, 1, 1, 0, 0]}
     rows = cutoffs(data, "a", methods=["youden", "fixed"], fixed={"a": 1.5}).tables["counts"]

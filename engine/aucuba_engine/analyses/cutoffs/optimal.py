@@ -178,6 +178,13 @@ def _notices(study: Study, slices: list[Slice]) -> Iterator[Notice]:
         yield Notice(
             "no_fixed_cutoff", Message("No fixed cutoff is given for {names}.", names=lacking), Severity.NOTE
         )
+    fixed = [p for p in study.compared if "fixed" in options.methods and p.name in options.fixed]
+    if beyond := [p.name for p in fixed if p.cannot_class(options.fixed[p.name])]:
+        text = Message(
+            "The fixed cutoff of {names} lies beyond a detection limit, so results past it may be classed wrongly.",
+            names=beyond,
+        )
+        yield Notice("cutoff_beyond_limit", text, Severity.WARNING)
     tied = [p.name for p in slices if any(len(choosing.by_method(study, p, m)) > 1 for m in options.methods)]
     if tied:
         text = Message("Several cutoffs are equally good for {names}; all are listed.", names=tied)
