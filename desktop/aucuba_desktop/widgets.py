@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QStringListModel, Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QListView,
     QMainWindow,
     QMessageBox,
     QPushButton,
@@ -114,6 +115,11 @@ class Choice(QComboBox):
         super().__init__()
         self._options: Sequence[tuple[Any, Text]] = ()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        # Unlike the usual model, this takes 20,000 column names at once.
+        self._texts = QStringListModel(self)
+        self.setModel(self._texts)
+        if isinstance(view := self.view(), QListView):
+            view.setUniformItemSizes(True)
         self.setMinimumContentsLength(6)
         self.setMaxVisibleItems(20)
         self.setStyleSheet("combobox-popup: 0")
@@ -129,9 +135,8 @@ class Choice(QComboBox):
         options = list(options)
         if options != self._options:
             self._options = options
-            self.clear()
             texts = [language.tr(text) for _, text in options]
-            self.addItems(texts)
+            self._texts.setStringList(texts)
             widest = self.fontMetrics().horizontalAdvance(max(texts, key=len, default=""))
             self.view().setMinimumWidth(min(widest + 40, 600))
         self.setCurrentIndex(next((place for place, (own, _) in enumerate(options) if own == value), -1))

@@ -58,6 +58,14 @@ class Cohort:
                 others=counts[NON_EVENT],
                 left_out=left_out,
             )
+        if not counts[COMPETING]:
+            return Message(
+                "Predicting time to {event} ({events}), with {censored} censored; {left_out:row|rows} left out.",
+                event=self.labels[EVENT],
+                events=counts[EVENT],
+                censored=counts[NON_EVENT],
+                left_out=left_out,
+            )
         return Message(
             "Predicting time to {event} ({events}), with {censored} censored and "
             "{competing:competing event|competing events}; {left_out:row|rows} left out.",
@@ -102,7 +110,7 @@ def select_cohort(dataset: Dataset, plan: Plan) -> Cohort:
             Message("“{column}” needs patients both with and without the event.", column=outcome.column)
         )
     labels = {
-        role: tuple(column.levels.labels[level] for level in np.flatnonzero(roles == role))
+        role: tuple(_named(column, int(level)) for level in np.flatnonzero(roles == role))
         for role in (NON_EVENT, EVENT, COMPETING)
     }
     development = ~_validating(dataset, rows, status, plan.validation, plan.seed)
@@ -111,6 +119,12 @@ def select_cohort(dataset: Dataset, plan: Plan) -> Cohort:
 
 def worded(rule: Filter) -> str:
     return f"{rule.column} {RULE_SIGNS[rule.rule]} {rule.value}"
+
+
+def _named(column: Column, level: int) -> str:
+    """A bare code means nothing without its column."""
+    label = column.levels.labels[level]
+    return f"{column.name} = {label}" if label.isdecimal() else label
 
 
 def _level(column: Column, value: Value) -> int:

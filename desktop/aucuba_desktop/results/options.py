@@ -6,7 +6,7 @@ from aucuba_desktop.dialogs.columns import ColumnsDialog
 from aucuba_desktop.dialogs.filter import values_of
 from aucuba_desktop.form import Form, When
 from aucuba_desktop.widgets import button, short, tip
-from aucuba_engine.analyses.cutoffs.choosing import METHOD_NAMES
+from aucuba_engine.analyses.cutoffs.wording import METHOD_NAMES
 from aucuba_engine.analyses.overview import Overview
 from aucuba_engine.plan import PartialArea, Plan, PlanPath
 from aucuba_engine.report.message import Message, Text
@@ -232,7 +232,7 @@ def timed_cutoffs(form: Form, overview: Overview) -> None:
     _methods(
         form,
         SURVIVAL,
-        {**_named("youden", "closest", "cost"), "logrank": Message("Largest log-rank statistic")},
+        _named("youden", "closest", "cost", "logrank"),
     )
     estimator(form, overview)
 

@@ -29,14 +29,12 @@ OPTIMISM_METHOD = Method(
 
 
 def resampled_curves(study: Study, piece: Slice) -> Iterator[tuple[RocCurve, RocCurve]]:
-    """Batches of curves in the resamples, each with the curve that the same score gives in the data."""
+    """Batches of a refitted model's curves in the resamples, each with that fit's curve in the data."""
     event = piece.event
-    for weights, risks in study.bootstrap(piece, refit=piece.is_apparent):
-        if risks is None:
-            yield piece.ranking.curve(weights * event, weights * ~event), piece.curve
-        else:
-            rankings = Rankings(risks)
-            yield rankings.curve(weights * event, weights * ~event), rankings.curve(event, ~event)
+    for weights, risks in study.bootstrap(piece, refit=True):
+        assert risks is not None
+        rankings = Rankings(risks)
+        yield rankings.curve(weights * event, weights * ~event), rankings.curve(event, ~event)
 
 
 def auc_optimism(study: Study, piece: Slice) -> float | None:

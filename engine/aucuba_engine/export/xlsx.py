@@ -4,6 +4,7 @@ The rows are written here because openpyxl is many times slower at them, passes 
 file, and takes text that starts with "=" for a formula.
 """
 
+import functools
 import io
 import math
 import re
@@ -49,6 +50,7 @@ class Picture(NamedTuple):
     caption: str
 
 
+@functools.lru_cache(4096)
 def text_length(text: str) -> float:
     """About how many digits wide the longest line of `text` is."""
     return max(

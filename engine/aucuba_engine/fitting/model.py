@@ -36,14 +36,16 @@ class Fits(NamedTuple):
 class Model:
     """Masks over coefficients have the intercept's place first, as `Regression` does."""
 
-    def __init__(self, choice: PredictorChoice, cohort: Cohort, plan: Plan) -> None:
+    def __init__(
+        self, choice: PredictorChoice, cohort: Cohort, plan: Plan, pulse: Pulse = lambda: None
+    ) -> None:
         self.choice, self.cohort, self.plan = choice, cohort, plan
         self.design = design = Design(choice, cohort)
         self.term = np.append(-1, design.term)
         self.regression = self.regression_on(design.columns, design.fitted)
         everyone = self.regression.everyone
         self.candidates: Bools = self._candidates()
-        kept, self.search = self._select(everyone, True, lambda: None)
+        kept, self.search = self._select(everyone, True, pulse)
         self.selected: Bools = kept[0]
         self.solution = self.regression.solve(everyone, kept)
         self.used: Bools = self.solution.used[0]
@@ -237,7 +239,8 @@ class Model:
             return own
         steps = self.hazard_steps(fits, horizon)
         if rival is None:
-            return -np.expm1(-relative_hazard(own) * steps[0])
+            # A fitted risk reaches 1 only by rounding, and would then have no logit.
+            return np.minimum(-np.expm1(-relative_hazard(own) * steps[0]), 1 - 1e-16)
         return cumulative_incidence(relative_hazard(own), relative_hazard(rival), *steps)
 
     def _step_ends(self, horizon: float, most: int) -> Floats:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,8 +20,11 @@ _SAMPLE = 200
 _NOT_A_NUMBER = Number(np.nan, "", False, 0, "")
 
 
-class State(IntEnum):
-    """From UNREADABLE on, a cell has no number; from EMPTY on, no value at all."""
+class State:
+    """From UNREADABLE on, a cell has no number; from EMPTY on, no value at all.
+
+    Plain integers, because numpy is slow to compare with an enum.
+    """
 
     PLAIN = 0
     REWRITTEN = 1

@@ -143,14 +143,19 @@ class Column:
     def has_detection_limits(self) -> bool:
         if self.kind != "number" or not (self._words or self.sources):
             return False
-        return self._count(State.BELOW, State.ABOVE) > 0 or any(s.has_detection_limits for s in self.sources)
+        return self._beyond_limits > 0 or any(s.has_detection_limits for s in self.sources)
 
     @cached_property
     def missing_count(self) -> int:
-        return int((self._reading.states >= State.UNREADABLE).sum())
+        return sum(self._state_counts[State.UNREADABLE :])
 
-    def _count(self, *states: State) -> int:
-        return int(np.isin(self._reading.states, states).sum())
+    @cached_property
+    def _state_counts(self) -> list[int]:
+        return np.bincount(self._reading.states, minlength=State.MISSING_CODE + 1).tolist()
+
+    @property
+    def _beyond_limits(self) -> int:
+        return self._state_counts[State.BELOW] + self._state_counts[State.ABOVE]
 
     @cached_property
     def _readings(self) -> list[Reading]:
@@ -199,7 +204,8 @@ class Column:
 
     def ranking(self) -> Floats:
         """As `numbers`, but `<x` and `>x` are the nearest floats below and above x."""
-        return _past_limits(self.numbers(), self._reading.states)
+        values = self.numbers()
+        return _past_limits(values, self._reading.states) if self._beyond_limits else values
 
     def days(self) -> Floats:
         """A date column as days since 1970. May refuse."""
@@ -279,7 +285,7 @@ class Column:
 
     def change(self, row: int) -> Message | None:
         """Why the cell was changed or dropped, if it was."""
-        return _REASONS.get(State(self._reading.states[row]))
+        return _REASONS.get(int(self._reading.states[row]))
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
@@ -287,14 +293,15 @@ class Column:
         notices = [*self.remarks, *(notice for source in self.sources for notice in source.notices)]
         if self.kind == "text":
             return tuple(notices)
-        if count := self._count(State.BELOW, State.ABOVE):
+        if count := self._beyond_limits:
             text = Message(
                 "“{column}” has {n:result|results} beyond a detection limit, ranked just past that limit.",
                 column=self.name,
                 n=count,
             )
             notices.append(Notice("detection_limit", text, Severity.NOTE))
-        if len(rows := np.flatnonzero(self._reading.states == State.UNREADABLE)):
+        if self._state_counts[State.UNREADABLE]:
+            rows = np.flatnonzero(self._reading.states == State.UNREADABLE)
             text = Message(
                 "“{column}” has {n:cell|cells} that could not be read, counted as missing. By row: {cells}.",
                 column=self.name,
@@ -337,9 +344,13 @@ def _past_limits(values: Floats, states: Ints) -> Floats:
 
 
 def _suspected_codes(values: Floats) -> list[float]:
+    if not len(values) or (
+        float(values.min()) not in _MISSING_CODES and float(values.max()) not in _MISSING_CODES
+    ):
+        return []
     coded = np.isin(values, _MISSING_CODES)
     rest = values[~coded]
-    if not coded.any() or not len(rest) or rest.min() == rest.max():
+    if not len(rest) or rest.min() == rest.max():
         return []
     low, high = rest.min(), rest.max()
     return [

@@ -164,11 +164,13 @@ def drawable(*coordinates: Floats, most: int = 1500) -> Ints:
     if count <= most:
         return np.arange(count)
     # A first even cut keeps the cost flat however long the curve is.
-    even = np.unique(np.linspace(0, count - 1, min(count, 20 * most)).astype(int))
+    even = np.linspace(0, count - 1, min(count, 20 * most)).round().astype(int)
     paths = [np.nan_to_num(values[even], posinf=0, neginf=0) for values in coordinates]
     length = np.cumsum(sum(np.abs(np.diff(path, prepend=path[0])) / (np.ptp(path) or 1) for path in paths))
     kept = np.searchsorted(length, np.linspace(0, length[-1], most // 2))
-    return even[np.unique(np.clip(np.r_[kept - 1, kept, len(even) - 1], 0, len(even) - 1))]
+    wanted = np.zeros(len(even), bool)
+    wanted[np.clip(np.r_[kept - 1, kept, len(even) - 1], 0, len(even) - 1)] = True
+    return even[wanted]
 
 
 def diagonal() -> Line:

@@ -88,7 +88,8 @@ class TableText:
                 cells = self.table.columns.get(key, ())
                 if isinstance(cells, np.ndarray) and cells.dtype != object:
                     cells = cells[~np.isfinite(cells)][:1]
-                reasons.update((reason, None) for cell in cells if (reason := reason_for(field, cell)))
+                figures = (cell for cell in cells if isinstance(cell, Dash | float))
+                reasons.update((reason, None) for cell in figures if (reason := reason_for(field, cell)))
         return {reason: MARKS[i % len(MARKS)] * (i // len(MARKS) + 1) for i, reason in enumerate(reasons)}
 
 

@@ -198,12 +198,13 @@ def hosmer_lemeshow(n: Floats, events: Floats, expected: Floats, fitted_here: bo
     return ChiSquare(chi2, df, chi2_p(chi2, df)) if df > 0 else ChiSquare(np.nan, np.nan, np.nan)
 
 
-def resampled_slope(risks: Floats, event: Bools, weights: Floats) -> Floats:
-    """The calibration slope for each row of `risks`; NaN where there is none."""
+def resampled_slope(risks: Floats, event: Bools, weights: Floats, near: Calibration) -> Floats:
+    """The calibration slope for each row of `risks`, sought from the line of `near`; NaN where there is none."""
     design = np.ones((len(risks), 2, risks.shape[1]))
     inner = np.clip(risks, 1e-15, 1 - 1e-15)
     np.log(inner / (1 - inner), out=design[:, 1])
-    fit = fit_logistic(design.mT, event, weights, start=np.array([0.0, 1.0]), tolerance=newton.RESAMPLED)
+    start = np.nan_to_num([estimate.value for estimate in near.line])
+    fit = fit_logistic(design.mT, event, weights, start=start, tolerance=newton.RESAMPLED)
     return np.where(fit.failed, np.nan, fit.coefficients[:, 1])
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from aucuba_engine.stats.arrays import Bools, Floats, Ints, sums_by_bin
 
 CENSORED, EVENT, COMPETING = range(3)
+COARSE_STEPS = 12
 
 
 class Incidence(NamedTuple):
@@ -134,6 +135,18 @@ class FollowUp:
         # A few thresholds at a time stay in the processor's cache.
         pieces = np.array_split(counts[..., 1:, :, :], np.clip(counts.size // 100_000, 1, size), axis=-3)
         return np.concatenate([_at_the_end(LifeTable(piece), empty=0) for piece in pieces], axis=-1)
+
+    def coarse(self, horizon: float) -> "FollowUp":
+        """With at most COARSE_STEPS steps before the horizon, for work that is repeated in every resample."""
+        cells, steps = self.merged(horizon)
+        if steps - 2 <= COARSE_STEPS:
+            return self
+        step = cells % steps
+        early = step < steps - 2
+        # Of those censored within a coarse step, the first half leave before its events and the rest after.
+        place = step * COARSE_STEPS / (steps - 2)
+        place = np.where(self.status == CENSORED, np.round(place), np.floor(place) + 0.5)
+        return FollowUp(np.where(early, horizon * place / (COARSE_STEPS + 1), self.time), self.status)
 
     def merged(self, horizon: float) -> tuple[Ints, int]:
         """Each row's cell in a (status, step) table, and the number of steps.

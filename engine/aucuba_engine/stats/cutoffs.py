@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aucuba_engine.stats.arrays import Bools, Floats
-from aucuba_engine.stats.curve import RocCurve
+from aucuba_engine.stats.curve import Ranking, RocCurve
 from aucuba_engine.stats.intervals import percentile
 
 TIE = 1e-12
@@ -39,6 +39,26 @@ class Criterion:
         # Above its highest score a resample has no observed value to be a cutoff.
         observed = np.where(curve.tp + curve.fp > 0, curve.sensitivity, np.nan)
         return self.optima(observed, curve.specificity, curve.prevalence)
+
+
+class Contenders:
+    """The ROC curve at the cutoffs that can be best: a lower cutoff must gain a case to be worth it."""
+
+    def __init__(self, ranking: Ranking, event: Bools) -> None:
+        cases = ranking.at_or_above(event).astype(np.intp)
+        gains = np.diff(cases, prepend=-1) > 0
+        # The last cutoff gives the totals.
+        gains[-1] = True
+        self._cutoffs, in_order = ranking.cutoffs[gains], event[ranking.order]
+        self._rows = ranking.order[in_order], ranking.order[~in_order]
+        self._reached = cases[gains], (ranking.ends + 1 - cases)[gains]
+
+    def curve(self, weights: Floats) -> RocCurve:
+        tp, fp = (
+            np.cumsum(weights.take(rows, axis=-1), axis=-1).take(reached - 1, axis=-1) * (reached > 0)
+            for rows, reached in zip(self._rows, self._reached, strict=True)
+        )
+        return RocCurve(self._cutoffs, tp, fp)
 
 
 class Rechosen(NamedTuple):

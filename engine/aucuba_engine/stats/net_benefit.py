@@ -35,6 +35,14 @@ class Decisions:
     def treating_all(self) -> Floats:
         return self.prevalence - (1 - self.prevalence) * self.odds
 
+    def moved(self, start: "Decisions", end: "Decisions") -> "Decisions":
+        """Shifted by the gap between two estimates from the same patients."""
+        shift = end.high_risk_with_event - start.high_risk_with_event
+        with_event = np.clip(self.high_risk_with_event + shift, 0, self.high_risk)
+        return Decisions(
+            self.thresholds, self.high_risk, with_event, self.prevalence + end.prevalence - start.prevalence
+        )
+
     def scaled(self, net_benefit: Any, *, opt_out: bool, standardized: bool) -> Floats:
         """Opting out counts interventions avoided against treating all. Standardised, a perfect test has 1."""
         value = (net_benefit - self.treating_all) / self.odds if opt_out else net_benefit

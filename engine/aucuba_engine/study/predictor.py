@@ -14,13 +14,14 @@ from aucuba_engine.report.notice import Fix, Notice, Refusal
 from aucuba_engine.report.numbers import format_number
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats.arrays import Bools, Floats
+from aucuba_engine.stats.selection import Pulse
 from aucuba_engine.study.rules import rule_cells
 
 
 class Predictor:
     """Arrays have one entry for each row of the cohort, NaN where the predictor has no value."""
 
-    def __init__(self, choice: PredictorChoice, index: int, cohort: Cohort, plan: Plan) -> None:
+    def __init__(self, choice: PredictorChoice, index: int, cohort: Cohort, plan: Plan, pulse: Pulse) -> None:
         self.choice = choice
         self.index = index
         self.name = choice.label
@@ -32,6 +33,9 @@ class Predictor:
         self._plan = plan
         self._column = cohort.dataset[choice.column] if choice.column else None
         self._risks: dict[float | None, Floats] = {}
+        if choice.selection:
+            # Selecting terms can take long, so it is done now, while `pulse` can still cancel it.
+            self.model = Model(choice, cohort, plan, pulse)
 
     @cached_property
     def model(self) -> Model:

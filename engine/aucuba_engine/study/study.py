@@ -54,7 +54,7 @@ class Study:
         self.progress = progress
         self.quick = quick
         self.wants_resampling = False
-        self._basis = replace(plan, analyses=Analyses(), figures=Figures())
+        self._basis = replace(plan, analyses=Analyses(), figures=Figures(), word_report={})
         same = earlier is not None and earlier.dataset is dataset and earlier._basis == self._basis
         self._kept: dict[Hashable, Any] = earlier._kept if earlier and same else {}
 
@@ -74,8 +74,9 @@ class Study:
         cohort, choices = self.cohort, self.plan.predictors
         if not choices:
             raise NotReady(Message("Tick at least one marker."))
+        pulse = partial(self.progress, 0, 0)
         return self.keep(
-            "predictors", lambda: [Predictor(c, i, cohort, self.plan) for i, c in enumerate(choices)]
+            "predictors", lambda: [Predictor(c, i, cohort, self.plan, pulse) for i, c in enumerate(choices)]
         )
 
     @property
@@ -202,8 +203,14 @@ class Study:
     def notices(self) -> list[Notice]:
         """What bears on every analysis: the file, the columns in use, the models and the samples."""
         notices = [*self.dataset.notices]
-        for name in self.plan.used_columns:
-            notices += self.dataset[name].notices
+        plan = self.plan
+        # Stray text in these is a value like any other, and not a number that went missing.
+        grouping = {plan.get(("outcome", "column")), plan.get(("validation", "column")), plan.subgroup}
+        grouping -= {name for choice in plan.predictors for name in choice.columns}
+        for name in plan.used_columns:
+            notices += (
+                n for n in self.dataset[name].notices if name not in grouping or n.code != "unreadable_cells"
+            )
         for predictor in self._ticked:
             notices += predictor.model.notices if predictor.is_model else ()
         if unusable := [piece.name for piece in self.every_slice() if not piece.usable]:

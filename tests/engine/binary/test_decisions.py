@@ -121,3 +121,18 @@ def test_curves_share_the_rows_that_all_have():
     found = Analysed(study_of(pbc(), "a", "b"), "dca")
     assert [row["n"] for row in found.tables["at_threshold"]] == [284, 284]
     assert "shared_rows" in found.notices
+
+
+def test_merging_steps_of_time_in_resamples_barely_moves_intervals_or_optimism(monkeypatch):
+    def row():
+        outcome = {"column": "y", "event": [1], "time": "time"}
+        study = study_of(pbc(), "a", outcome=outcome, horizons=[3000], resamples=200)
+        found = Analysed(study, "dca").row(predictor="a", horizon=3000, threshold=0.4)
+        return [*interval(found, "net_benefit"), found["net_benefit_corrected"]]
+
+    merged = row()
+    monkeypatch.setattr("aucuba_engine.stats.censoring.COARSE_STEPS", 10_000)
+    exact = row()
+    assert merged[0] == exact[0]
+    assert merged[1:] != exact[1:]
+    assert merged[1:] == pytest.approx(exact[1:], abs=0.003)

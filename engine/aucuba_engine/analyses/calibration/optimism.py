@@ -29,15 +29,15 @@ def corrected_calibration(study: Study, forecast: Forecast) -> dict[str, Any]:
 
 def _optimism(study: Study, forecast: Forecast) -> Floats:
     original, gaps = outcome_weights(study, forecast), [np.full((1, 2), np.nan)]
-    piece = forecast.piece
+    piece, found = forecast.piece, calibration(study, forecast)
     # An unpenalised logistic fit has slope 1 on just the rows and weights that it was fitted to.
     exact = not (forecast.horizon or study.prevalence or piece.part.subgroup or piece.predictor.model.firth)
     for weights, risks in study.bootstrap(piece, refit=True, horizon=forecast.time):
         assert risks is not None
         drawn = outcome_weights(study, forecast, weights)
         event = original[0] > 0
-        own = 1 if exact else resampled_slope(risks, event, np.add(*drawn))
-        slope = own - resampled_slope(risks, event, np.add(*original))
+        own = 1 if exact else resampled_slope(risks, event, np.add(*drawn), found)
+        slope = own - resampled_slope(risks, event, np.add(*original), found)
         gaps.append(
             np.column_stack([slope, resampled_brier(risks, *drawn) - resampled_brier(risks, *original)])
         )

@@ -1,32 +1,22 @@
 """Cutoffs chosen in the development rows, and their figures wherever they are applied."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from aucuba_engine.analyses.optimism import corrected, resampled_curves
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.report import Method
-from aucuba_engine.report.table import Dash, Shown
+from aucuba_engine.report.table import Dash
 from aucuba_engine.stats.accuracy import TwoByTwo
 from aucuba_engine.stats.arrays import Floats
-from aucuba_engine.stats.cutoffs import Criterion, Rechosen, rechoose
+from aucuba_engine.stats.curve import RocCurve
+from aucuba_engine.stats.cutoffs import Contenders, Criterion, Rechosen, rechoose
 from aucuba_engine.stats.resampling import mean_of_estimable
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
-METHOD_NAMES = {
-    "youden": Message("Youden index"),
-    "closest": Message("Closest to the corner"),
-    "cost": Message("Lowest cost"),
-    "min_sensitivity": Message("Minimum sensitivity"),
-    "min_specificity": Message("Minimum specificity"),
-    "fixed": Message("Fixed, exploratory"),
-    "prespecified": Message("Fixed, pre-specified"),
-    "dragged": Message("Dragged, exploratory"),
-}
 YOUDEN_CRITERION = Criterion("youden")
-YOUDEN_METHOD = Method(Message("Cutoffs were chosen to maximise the Youden index."), ("youden1950",))
 UNREACHED = Message("No cutoff reaches this target.")
 UNDEVELOPED = Message("Choosing a cutoff needs development patients both with and without the event.")
 
@@ -98,15 +88,18 @@ def counts_at(study: Study, piece: Slice, cutoff: Any) -> TwoByTwo:
 
 def rechosen(study: Study, piece: Slice, criterion: Criterion) -> Rechosen | None:
     def work() -> Rechosen:
-        batches = [rechoose(criterion, *curves) for curves in resampled_curves(study, piece)]
+        batches = [rechoose(criterion, *curves) for curves in _contending(study, piece)]
         return Rechosen(*np.concatenate([np.full((3, 1), np.nan), *batches], axis=1))
 
     return study.resampled((piece, criterion, "rechosen"), work)
 
 
-def method_cell(study: Study, method: str) -> Shown:
-    prespecified = method == "fixed" and study.plan.analyses.cutoffs.prespecified
-    return Shown(method, METHOD_NAMES["prespecified" if prespecified else method])
+def _contending(study: Study, piece: Slice) -> Iterable[tuple[RocCurve, RocCurve]]:
+    if piece.is_apparent:
+        return resampled_curves(study, piece)
+    contenders = Contenders(piece.ranking, piece.event)
+    original = contenders.curve(np.ones(len(piece)))
+    return ((contenders.curve(weights), original) for weights, _ in study.bootstrap(piece))
 
 
 def rule_cells(study: Study, cut: Applied) -> dict[str, Any]:

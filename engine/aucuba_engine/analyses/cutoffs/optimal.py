@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from aucuba_engine.analyses import fields as f
-from aucuba_engine.analyses.cutoffs import choosing
-from aucuba_engine.analyses.cutoffs.choosing import YOUDEN_METHOD, Applied
+from aucuba_engine.analyses.cutoffs import choosing, wording
+from aucuba_engine.analyses.cutoffs.choosing import Applied
 from aucuba_engine.analyses.cutoffs.tradeoff import tradeoff_plot
 from aucuba_engine.analyses.direction import direction_notices
 from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
 from aucuba_engine.analyses.panels import headline
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.notice import Fix, Notice, Severity
+from aucuba_engine.report.notice import Fix, Notice
 from aucuba_engine.report.plot import Plot
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Dash, Field, Row, Table
@@ -69,7 +69,7 @@ def optimal_cutoffs(study: Study) -> Section:
     rows: list[Row] = []
     for piece in slices:
         for method in dict.fromkeys(("dragged", *options.methods)):
-            labels = {**piece.labels, "method": choosing.method_cell(study, method)}
+            labels = {**piece.labels, "method": wording.method_cell(options, method)}
             cuts = choosing.by_method(study, piece, method)
             rows += [{**labels, **_figures(study, cut)} for cut in cuts]
             if not cuts and method not in ("fixed", "dragged"):
@@ -172,57 +172,14 @@ def _sentence(study: Study, cut: Applied) -> Message:
 def _notices(study: Study, slices: list[Slice]) -> Iterator[Notice]:
     options = study.plan.analyses.cutoffs
     yield from direction_notices(slices)
-    if "fixed" in options.methods and (
-        lacking := [p.name for p in study.predictors if p.name not in options.fixed]
-    ):
-        yield Notice(
-            "no_fixed_cutoff", Message("No fixed cutoff is given for {names}.", names=lacking), Severity.NOTE
-        )
-    fixed = [p for p in study.compared if "fixed" in options.methods and p.name in options.fixed]
-    if beyond := [p.name for p in fixed if p.cannot_class(options.fixed[p.name])]:
-        text = Message(
-            "The fixed cutoff of {names} lies beyond a detection limit, so results past it may be classed wrongly.",
-            names=beyond,
-        )
-        yield Notice("cutoff_beyond_limit", text, Severity.WARNING)
+    yield from wording.fixed_notices(study, options)
     tied = [p.name for p in slices if any(len(choosing.by_method(study, p, m)) > 1 for m in options.methods)]
-    if tied:
-        text = Message("Several cutoffs are equally good for {names}; all are listed.", names=tied)
-        yield Notice("tied_cutoffs", text, Severity.NOTE)
+    yield from wording.tied_notices(tied)
 
 
 def _methods(study: Study) -> Iterator[Method]:
     options = study.plan.analyses.cutoffs
-    sentences = {
-        "youden": YOUDEN_METHOD,
-        "closest": Method(Message("Cutoffs were chosen closest to the top left corner of the ROC curve.")),
-        "cost": Method(
-            Message(
-                "Cutoffs were chosen to minimise cost, a missed event costing {ratio} times a false alarm.",
-                ratio=options.cost_ratio,
-            )
-        ),
-        "min_sensitivity": Method(
-            Message(
-                "Cutoffs were chosen for the best specificity at a sensitivity of at least {target:percent}.",
-                target=options.min_sensitivity,
-            )
-        ),
-        "min_specificity": Method(
-            Message(
-                "Cutoffs were chosen for the best sensitivity at a specificity of at least {target:percent}.",
-                target=options.min_specificity,
-            )
-        ),
-        "fixed": Method(
-            Message("Fixed cutoffs were pre-specified.")
-            if options.prespecified
-            else Message("Fixed cutoffs were exploratory.")
-        ),
-    }
-    yield from (sentences[method] for method in options.methods)
-    if options.dragged:
-        yield Method(Message("Dragged cutoffs were chosen by eye from the data, and are exploratory."))
+    yield from wording.cutoff_methods(options, [*options.methods, *["dragged"] * bool(options.dragged)])
     yield Method(
         Message("Proportions have Wilson intervals, and likelihood and odds ratios log-method intervals."),
         ("wilson1927", "simel1991"),

@@ -30,7 +30,7 @@ class Benefit:
         self._prevalence = None if self.piece.part.subgroup else study.prevalence
         self._key = forecast, self.thresholds.tobytes()
         self.decisions = study.keep(
-            (self._key, "decisions"), lambda: self._decide(self._met(), np.ones(len(self.piece)))
+            (self._key, "decisions"), lambda: self._decide(self._met(), np.ones(len(self.piece)), exact=True)
         )
 
     def on(self, scale: Scale, decisions: Decisions | None = None) -> Floats:
@@ -60,7 +60,8 @@ class Benefit:
         study, piece, met = self.study, self.piece, self._met()
         drawn = (weights for weights, _ in study.bootstrap(piece))
         if self.forecast.horizon:
-            return (self._decide(met, weights) for weights in drawn)
+            coarse = self._decide(met, np.ones(len(piece)))
+            return (self._decide(met, weights).moved(coarse, self.decisions) for weights in drawn)
         own = in_population(study, piece, np.ones(len(piece)))
         more = StandIns(met, piece.event, own, (study.plan.seed, piece.predictor.index + 1))
         padded = (more.joined(in_population(study, piece, weights)) for weights in drawn)
@@ -81,11 +82,11 @@ class Benefit:
     def _met(self, risks: Floats | None = None) -> Ints:
         return thresholds_met(self.forecast.risk if risks is None else risks, self.thresholds)
 
-    def _decide(self, met: Ints, weights: Floats) -> Decisions:
+    def _decide(self, met: Ints, weights: Floats, *, exact: bool = False) -> Decisions:
         if (time := self.forecast.time) is not None:
-            return net_benefit.decide_by(
-                time, met, self.thresholds, follow_up(self.study, self.piece), weights
-            )
+            known = follow_up(self.study, self.piece)
+            used = known if exact else self.study.keep((known, time, "coarse"), lambda: known.coarse(time))
+            return net_benefit.decide_by(time, met, self.thresholds, used, weights)
         weights = in_population(self.study, self.piece, weights)
         return net_benefit.decide(met, self.thresholds, self.piece.event, weights, self._prevalence)
 

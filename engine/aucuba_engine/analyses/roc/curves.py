@@ -1,6 +1,6 @@
 """The ROC tab's first view: curves, AUCs and the Youden cutoff."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +8,14 @@ import numpy as np
 
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.cutoffs import choosing
-from aucuba_engine.analyses.cutoffs.choosing import YOUDEN_CRITERION, YOUDEN_METHOD
+from aucuba_engine.analyses.cutoffs.choosing import YOUDEN_CRITERION
+from aucuba_engine.analyses.cutoffs.wording import AT_YOUDEN, YOUDEN_METHOD
 from aucuba_engine.analyses.direction import direction_notices
 from aucuba_engine.analyses.grading import graded
 from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD, auc_optimism, corrected
 from aucuba_engine.analyses.panels import by_subgroup, headline, named, roc_line, roc_plot
 from aucuba_engine.analyses.roc.comparisons import comparisons
-from aucuba_engine.report.message import Message
+from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Notice
 from aucuba_engine.report.plot import Band, Mark, Points, Readout
 from aucuba_engine.report.report import Method, Section
@@ -45,7 +46,6 @@ def roc_curves(study: Study) -> Section:
     rows = [row for piece in study.every_slice() for row in _rows(study, piece)]
     tests = [{**piece.labels, **piece.counts, **_test_cells(study, piece)} for piece in study.every_slice()]
     compared = comparisons(study)
-    at_youden = Message("The cutoff is the one with the highest Youden index.")
     fields = (*f.WHO, f.N, f.EVENTS, f.AUC, f.AUC_CORRECTED, f.RULE, f.CUTOFF, *SHARES)
     return Section(
         (
@@ -62,7 +62,7 @@ def roc_curves(study: Study) -> Section:
             for subgroup, panel in by_subgroup(slices).items()
         ),
         (
-            Table.of("auc", Message("AUC and cutoff"), fields, rows, [at_youden, APPARENT]),
+            Table.of("auc", Message("AUC and cutoff"), fields, rows, [AT_YOUDEN, APPARENT]),
             *compared.tables,
             Table.of(
                 "against_chance",
@@ -135,9 +135,15 @@ def _notices(study: Study, slices: list[Slice]) -> Iterator[Notice]:
             names=perfect,
         )
         yield Notice("perfect_separation", text)
-    if few := [piece.name for piece in slices if min(piece.events, len(piece) - piece.events) < 10]:
+    yield from small_group_notices(
+        [piece.name for piece in slices if min(piece.events, len(piece) - piece.events) < 10]
+    )
+
+
+def small_group_notices(names: Sequence[Text]) -> Iterator[Notice]:
+    if names:
         text = Message(
-            "With under 10 patients in a group, intervals and p values are rough: {names}.", names=few
+            "With under 10 patients in a group, intervals and p values are rough: {names}.", names=list(names)
         )
         yield Notice("small_group", text)
 

@@ -1,19 +1,17 @@
 """Cutoffs chosen in the development rows, and their time-dependent figures wherever they are applied."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from aucuba_engine.analyses.cutoffs.choosing import METHOD_NAMES, YOUDEN_METHOD, observed_cutoff
+from aucuba_engine.analyses.cutoffs.choosing import observed_cutoff
 from aucuba_engine.analyses.optimism import corrected
 from aucuba_engine.analyses.survival.horizons import follow_up
 from aucuba_engine.analyses.survival.judged import Judged, bootstrapped, judged, widened
 from aucuba_engine.report.message import Message, Text
-from aucuba_engine.report.notice import Notice, Severity
-from aucuba_engine.report.report import Method
-from aucuba_engine.report.table import Shown, dashed
+from aucuba_engine.report.table import dashed
 from aucuba_engine.stats import logrank, timed_curve
 from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.curve import Ranking, Rankings, RocCurve
@@ -23,7 +21,6 @@ from aucuba_engine.study.parts import Horizon
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
-NAMES = {**METHOD_NAMES, "logrank": Message("Largest log-rank statistic")}
 TYPED = ("fixed", "dragged")
 
 
@@ -106,24 +103,6 @@ def leading(study: Study, piece: Slice, horizon: Horizon | None) -> Cut | None:
     return next((cut for method in methods for cut in by_method(study, piece, method, horizon)), None)
 
 
-def lacking_notices(study: Study) -> Iterator[Notice]:
-    options = study.plan.analyses.survival_roc
-    if "fixed" in options.methods and (
-        lacking := [p.name for p in study.compared if p.name not in options.fixed]
-    ):
-        yield Notice(
-            "no_fixed_cutoff", Message("No fixed cutoff is given for {names}.", names=lacking), Severity.NOTE
-        )
-
-
-def is_prespecified(study: Study, method: str) -> bool:
-    return method == "fixed" and study.plan.analyses.survival_roc.prespecified
-
-
-def method_cell(study: Study, method: str) -> Shown:
-    return Shown(method, NAMES["prespecified" if is_prespecified(study, method) else method])
-
-
 def rule_cells(study: Study, cut: Cut) -> dict[str, Any]:
     predictor, time = cut.piece.predictor, cut.horizon.time if cut.horizon else None
     return study.keep((predictor, "rule", cut.cutoff, time), lambda: predictor.rule(cut.cutoff, time))
@@ -168,33 +147,6 @@ def optimism(study: Study, at: Judged, method: str) -> Optimism | None:
         return Optimism(*mean_of_estimable(np.concatenate(gaps, axis=1).T))
 
     return study.resampled((at, criterion, "optimism"), work)
-
-
-def cutoff_methods(study: Study, methods: Iterable[str]) -> list[Method]:
-    options = study.plan.analyses.survival_roc
-    sentences = {
-        "youden": YOUDEN_METHOD,
-        "closest": Method(Message("Cutoffs were chosen closest to the top left corner of the ROC curve.")),
-        "cost": Method(
-            Message(
-                "Cutoffs were chosen to minimise cost, a missed event costing {ratio} times a false alarm.",
-                ratio=options.cost_ratio,
-            )
-        ),
-        "logrank": Method(
-            Message(
-                "Cutoffs were chosen to maximise the log-rank statistic over the middle 80% of patients."
-            ),
-            ("hothorn2003",),
-        ),
-        "fixed": Method(
-            Message("Fixed cutoffs were pre-specified.")
-            if options.prespecified
-            else Message("Fixed cutoffs were exploratory.")
-        ),
-        "dragged": Method(Message("Fixed cutoffs were exploratory.")),
-    }
-    return [sentences[method] for method in methods]
 
 
 def _criterion(study: Study, method: str) -> Criterion:

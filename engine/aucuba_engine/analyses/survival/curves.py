@@ -9,11 +9,11 @@ import numpy as np
 
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses import pairing
-from aucuba_engine.analyses.cutoffs.choosing import YOUDEN_METHOD
+from aucuba_engine.analyses.cutoffs.wording import AT_YOUDEN, YOUDEN_METHOD
 from aucuba_engine.analyses.grading import graded
 from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD, corrected
 from aucuba_engine.analyses.panels import headline, named, roc_line, roc_plot
-from aucuba_engine.analyses.roc.curves import AGAINST_CHANCE, FITTED_HERE, SHARES
+from aucuba_engine.analyses.roc.curves import AGAINST_CHANCE, FITTED_HERE, SHARES, small_group_notices
 from aucuba_engine.analyses.survival import choosing
 from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE, chosen_horizons
 from aucuba_engine.analyses.survival.judged import (
@@ -70,10 +70,13 @@ def timed_roc(study: Study) -> Section:
     first = next(iter(panels.values()), [])
     leaders = [at for at in first if at.piece in headline([each.piece for each in first])]
     fields = (*f.WHO, f.N, CASES, f.AUC, f.AUC_CORRECTED, f.RULE, f.CUTOFF, *SHARES)
-    notes = [Message("The cutoff is the one with the highest Youden index."), APPARENT]
+    notes = [AT_YOUDEN, APPARENT]
     return Section(
         (
-            *(graded(at.name, auc_test(study, at).auc, at.piece.is_apparent) for at in leaders[:3]),
+            *(
+                graded(at.name, auc_test(study, at).auc, at.piece.is_apparent, _corrected_auc(study, at))
+                for at in leaders[:3]
+            ),
             *compared.summary,
         ),
         tuple(_plot(study, details, panel) for details, panel in panels.items()),
@@ -115,12 +118,16 @@ def _test_cells(study: Study, at: Judged) -> dict[str, Any]:
     return {**cells, "p": Dash(FITTED_HERE)} if at.piece.is_apparent else cells
 
 
+def _corrected_auc(study: Study, at: Judged) -> Any:
+    gaps = choosing.optimism(study, at, "youden") if at.piece.is_apparent else None
+    return corrected(study, at.auc, gaps.auc if gaps else None)
+
+
 def _with_cutoffs(study: Study, at: Judged, row: Row) -> list[Row]:
     if not at.usable or at.piece.predictor.index >= MOST_COMPARED:
         return [row]
     if at.piece.is_apparent:
-        gaps = choosing.optimism(study, at, "youden")
-        row = {**row, "auc_corrected": corrected(study, at.auc, gaps.auc if gaps else None)}
+        row = {**row, "auc_corrected": _corrected_auc(study, at)}
     cuts = choosing.by_method(study, at.piece, "youden", at.horizon)
     return [{**row, **choosing.figures(study, at, cut)} for cut in cuts] or [row]
 
@@ -160,11 +167,9 @@ def _marks(study: Study, at: Judged) -> Iterator[Mark]:
 
 def _few(every: list[Judged], study: Study) -> Iterator[Notice]:
     counts = {at: _counts(study, at) for at in every if at.usable}
-    if few := [at.name for at, count in counts.items() if min(count["cases"], count["controls"]) < 10]:
-        text = Message(
-            "With under 10 patients in a group, intervals and p values are rough: {names}.", names=few
-        )
-        yield Notice("small_group", text)
+    return small_group_notices(
+        [at.name for at, count in counts.items() if min(count["cases"], count["controls"]) < 10]
+    )
 
 
 def _comparisons(study: Study) -> Section:

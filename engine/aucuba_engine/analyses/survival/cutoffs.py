@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from aucuba_engine.analyses import fields as f
+from aucuba_engine.analyses.cutoffs import wording
 from aucuba_engine.analyses.cutoffs.optimal import WHICH
 from aucuba_engine.analyses.cutoffs.tradeoff import tradeoff_plot
 from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
@@ -19,7 +20,7 @@ from aucuba_engine.analyses.survival.judged import (
     every_judged,
 )
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.notice import Fix, Notice, Severity
+from aucuba_engine.report.notice import Fix
 from aucuba_engine.report.plot import Plot, drawable
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import TOO_FEW, Dash, Row, Table
@@ -47,26 +48,26 @@ def timed_cutoffs(study: Study) -> Section:
     if searched := list(dict.fromkeys(c for cuts in found.values() for c in cuts if c.method == "logrank")):
         splits = [groups.at_cutoff(study, cut) for cut in searched]
         tests, notes = [groups.cut_cells(study, cut) for cut in searched], groups.footnotes(study, splits)
-        tables.append(Table.of("logrank", choosing.NAMES["logrank"], groups.TESTS, tests, notes))
+        tables.append(Table.of("logrank", wording.METHOD_NAMES["logrank"], groups.TESTS, tests, notes))
         methods += groups.methods(study, splits)
     leaders = {at: choosing.leading(study, at.piece, at.horizon) for at in every if at.usable}
     spoken = headline([at.piece for at in leaders])
     sentences = {at.piece: (at, cut) for at, cut in reversed(leaders.items()) if cut and at.piece in spoken}
-    tied = dict.fromkeys(at.name for (at, _), cuts in found.items() if len(cuts) > 1)
+    tied = [at.name for (at, _), cuts in found.items() if len(cuts) > 1]
     return Section(
         tuple(_sentence(study, *sentences[piece]) for piece in dict.fromkeys(spoken) if piece in sentences)[
             :3
         ],
         tuple(_plot(study, at, cut) for at, cut in leaders.items() if not at.piece.part.validates),
         tuple(table for table in tables if len(table)),
-        (*curve_notices(every), *choosing.lacking_notices(study), *_tied(list(tied))),
+        (*curve_notices(every), *wording.fixed_notices(study, options), *wording.tied_notices(tied)),
         tuple(methods),
         (Fix(Message("Clear the dragged cutoff"), (*OPTIONS, "dragged"), None),) * bool(options.dragged),
     )
 
 
 def _rows(study: Study, at: Judged, method: str, cuts: list[Cut]) -> list[Row]:
-    labels = {**at.labels, "method": choosing.method_cell(study, method)}
+    labels = {**at.labels, "method": wording.method_cell(study.plan.analyses.survival_roc, method)}
     if at.usable and cuts:
         return [{**labels, **choosing.figures(study, at, cut)} for cut in cuts]
     if method in choosing.TYPED and not cuts:
@@ -99,15 +100,12 @@ def _sentence(study: Study, at: Judged, cut: Cut) -> Message:
     )
 
 
-def _tied(names: list[Message]) -> Iterator[Notice]:
-    if names:
-        text = Message("Several cutoffs are equally good for {names}; all are listed.", names=names)
-        yield Notice("tied_cutoffs", text, Severity.NOTE)
-
-
 def _methods(study: Study) -> Iterator[Method]:
     options = study.plan.analyses.survival_roc
-    yield from (*estimator_methods(study), *choosing.cutoff_methods(study, options.methods))
+    yield from (
+        *estimator_methods(study),
+        *wording.cutoff_methods(options, [*options.methods, *["dragged"] * bool(options.dragged)]),
+    )
     if options.estimator == "ipcw":
         yield Method(
             Message("Weighted proportions have Wilson intervals at their effective sample size."),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aucuba_engine.analyses import fields as f
+from aucuba_engine.analyses.cutoffs import wording
 from aucuba_engine.analyses.survival import choosing
 from aucuba_engine.analyses.survival.choosing import Cut
 from aucuba_engine.analyses.survival.horizons import follow_up, require_follow_up
@@ -95,12 +96,14 @@ class Grouping:
 
 def at_cutoff(study: Study, cut: Cut) -> Grouping:
     """The negative patients, then the positive."""
-    piece, method = cut.piece, choosing.method_cell(study, cut.method)
+    piece, method = cut.piece, wording.method_cell(study.plan.analyses.survival_roc, cut.method)
 
     def work() -> Grouping:
         scored, column = choosing.scored(study, piece, cut.horizon), piece.predictor.choice.column
         made = bool(column and study.dataset[column].chosen_from_data) or piece.is_apparent
-        chosen = not piece.part.validates and (made or not choosing.is_prespecified(study, cut.method))
+        chosen = not piece.part.validates and (
+            made or not wording.is_prespecified(study.plan.analyses.survival_roc, cut.method)
+        )
         positive = (scored.score >= cut.cutoff).astype(np.int8)
         search = None
         if chosen and not made:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aucuba_engine.analyses import fields as f
+from aucuba_engine.analyses.cutoffs import wording
 from aucuba_engine.analyses.survival import choosing, groups
 from aucuba_engine.analyses.survival.choosing import Cut
 from aucuba_engine.analyses.survival.groups import CHOSEN_AT, WHOSE, Grouping
@@ -118,7 +119,9 @@ def kaplan_meier(study: Study) -> Section:
         tuple(table for table in tables if len(table)),
         tuple(notices),
         (
-            *choosing.cutoff_methods(study, dict.fromkeys(cut.method for cut in cuts)),
+            *wording.cutoff_methods(
+                study.plan.analyses.survival_roc, dict.fromkeys(cut.method for cut in cuts)
+            ),
             _curve_method(study),
             *groups.methods(study, groupings),
         ),
@@ -139,7 +142,10 @@ def _cuts(study: Study) -> tuple[list[Cut], list[Notice]]:
                 cuts.append(choosing.leading(study, piece, horizon))
                 if cuts[-1] is None and (notice := out_of_range(study, piece, horizon)):
                     notices.setdefault(horizon, notice)
-    return [cut for cut in dict.fromkeys(cuts) if cut], [*notices.values(), *choosing.lacking_notices(study)]
+    return [cut for cut in dict.fromkeys(cuts) if cut], [
+        *notices.values(),
+        *wording.fixed_notices(study, study.plan.analyses.survival_roc),
+    ]
 
 
 def _course(study: Study, grouping: Grouping) -> Course:
@@ -208,7 +214,7 @@ def _as_column(study: Study, cut: Cut) -> Iterator[Fix]:
         (predictor.choice.column,),
         (predictor.sign * value + 0.0,),
         "higher" if predictor.sign > 0 else "lower",
-        chosen_from_data=not choosing.is_prespecified(study, cut.method),
+        chosen_from_data=not wording.is_prespecified(study.plan.analyses.survival_roc, cut.method),
     )
     yield Fix(
         Message("Make “{name}” a column", name=name), ("new_columns",), (*study.plan.new_columns, column)

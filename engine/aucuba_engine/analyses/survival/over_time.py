@@ -67,7 +67,11 @@ def auc_over_time(study: Study) -> Section:
         tables.append(Table.of("uno", Message("Uno's C"), (*f.WHO, UNO), uno, notes))
     plots = (_plot(study, subgroup, panel) for subgroup, panel in by_subgroup(slices).items())
     return Section(
-        tuple(_sentence(piece, found[piece][0]) for piece in headline(slices)[:3]),
+        tuple(
+            _sentence(piece, found[piece][0])
+            for piece in headline(slices)
+            if np.isfinite(found[piece][0].value)
+        ),
         tuple(plot for plot in plots if plot),
         tuple(tables),
         methods=(

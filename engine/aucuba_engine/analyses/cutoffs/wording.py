@@ -1,0 +1,97 @@
+"""What is said of cutoffs, with or without follow-up."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from aucuba_engine.plan import CutoffOptions, SurvivalOptions
+from aucuba_engine.report.message import Message, Text
+from aucuba_engine.report.notice import Notice, Severity
+from aucuba_engine.report.report import Method
+from aucuba_engine.report.table import Shown
+from aucuba_engine.study.study import Study
+
+Options = CutoffOptions | SurvivalOptions
+METHOD_NAMES = {
+    "youden": Message("Youden index"),
+    "closest": Message("Closest to the corner"),
+    "cost": Message("Lowest cost"),
+    "min_sensitivity": Message("Minimum sensitivity"),
+    "min_specificity": Message("Minimum specificity"),
+    "logrank": Message("Largest log-rank statistic"),
+    "fixed": Message("Fixed, exploratory"),
+    "prespecified": Message("Fixed, pre-specified"),
+    "dragged": Message("Dragged, exploratory"),
+}
+YOUDEN_METHOD = Method(Message("Cutoffs were chosen to maximise the Youden index."), ("youden1950",))
+AT_YOUDEN = Message("The cutoff is the one with the highest Youden index.")
+
+
+def is_prespecified(options: Options, method: str) -> bool:
+    return method == "fixed" and options.prespecified
+
+
+def method_cell(options: Options, method: str) -> Shown:
+    return Shown(method, METHOD_NAMES["prespecified" if is_prespecified(options, method) else method])
+
+
+def cutoff_methods(options: Options, methods: Iterable[str]) -> list[Method]:
+    sentences = {
+        "youden": YOUDEN_METHOD,
+        "closest": Method(Message("Cutoffs were chosen closest to the top left corner of the ROC curve.")),
+        "cost": Method(
+            Message(
+                "Cutoffs were chosen to minimise cost, a missed event costing {ratio} times a false alarm.",
+                ratio=options.cost_ratio,
+            )
+        ),
+        "logrank": Method(
+            Message(
+                "Cutoffs were chosen to maximise the log-rank statistic over the middle 80% of patients."
+            ),
+            ("hothorn2003",),
+        ),
+        "fixed": Method(
+            Message("Fixed cutoffs were pre-specified.")
+            if options.prespecified
+            else Message("Fixed cutoffs were exploratory.")
+        ),
+        "dragged": Method(Message("Dragged cutoffs were chosen by eye from the data, and are exploratory.")),
+    }
+    if isinstance(options, CutoffOptions):
+        sentences["min_sensitivity"] = Method(
+            Message(
+                "Cutoffs were chosen for the best specificity at a sensitivity of at least {target:percent}.",
+                target=options.min_sensitivity,
+            )
+        )
+        sentences["min_specificity"] = Method(
+            Message(
+                "Cutoffs were chosen for the best sensitivity at a specificity of at least {target:percent}.",
+                target=options.min_specificity,
+            )
+        )
+    return [sentences[method] for method in methods]
+
+
+def fixed_notices(study: Study, options: Options) -> Iterator[Notice]:
+    if "fixed" not in options.methods:
+        return
+    if lacking := [p.name for p in study.compared if p.name not in options.fixed]:
+        yield Notice(
+            "no_fixed_cutoff", Message("No fixed cutoff is given for {names}.", names=lacking), Severity.NOTE
+        )
+    if beyond := [
+        p.name for p in study.compared if p.name not in lacking and p.cannot_class(options.fixed[p.name])
+    ]:
+        text = Message(
+            "The fixed cutoff of {names} lies beyond a detection limit, so results past it may be classed wrongly.",
+            names=beyond,
+        )
+        yield Notice("cutoff_beyond_limit", text, Severity.WARNING)
+
+
+def tied_notices(names: Sequence[Text]) -> Iterator[Notice]:
+    if names:
+        text = Message(
+            "Several cutoffs are equally good for {names}; all are listed.", names=list(dict.fromkeys(names))
+        )
+        yield Notice("tied_cutoffs", text, Severity.NOTE)
