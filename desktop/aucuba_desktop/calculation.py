@@ -30,7 +30,7 @@ class Calculator:
         self._overview: Overview | None = None
 
     def study(self, project: Project, plan: Plan, progress: Progress, *, quick: bool = False) -> Study:
-        second = project.second if plan.validation and plan.validation.file else None
+        second = project.second_for(plan)
         basis, prepared = (project.table, second, plan.columns, plan.new_columns), self._prepared
         if prepared is None or prepared[0] != basis:
             prepared = self._prepared = basis, prepare(project.table, plan, second)

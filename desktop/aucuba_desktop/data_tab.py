@@ -31,6 +31,7 @@ class DataModel(QAbstractTableModel):
         super().__init__(parent)
         self.columns: list[Column] = []
         self.rows = self.row_numbers = self.reason_of = np.empty(0, int)
+        self.is_second = np.empty(0, bool)
         self.reasons: list[Message] = []
         self.colours = theme.colours()
 
@@ -38,6 +39,8 @@ class DataModel(QAbstractTableModel):
         self.beginResetModel()
         self.columns = list(overview.dataset.columns.values())
         self.row_numbers = overview.dataset.row_numbers
+        second = overview.dataset.from_second_file
+        self.is_second = np.zeros(len(self.row_numbers), bool) if second is None else second
         self.reasons = list(overview.left_out)
         self.reason_of = np.full(len(self.row_numbers), -1)
         for place, rows in reversed(list(enumerate(overview.left_out.values()))):
@@ -55,7 +58,9 @@ class DataModel(QAbstractTableModel):
         line = int(self.rows[index.row()])
         if index.column() == 0:
             reason = self.reasons[self.reason_of[line]] if self.reason_of[line] >= 0 else ""
-            return tr(reason) if role == Role.DisplayRole else None
+            return (
+                tr(reason) if role == Role.DisplayRole else tip(reason) if role == Role.ToolTipRole else None
+            )
         cells = self.columns[index.column() - 1]
         if role == Role.DisplayRole:
             return cells.shown(line) or cells.original(line)
@@ -75,7 +80,12 @@ class DataModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
-            return str(self.row_numbers[self.rows[section]]) if role == Role.DisplayRole else None
+            line = self.rows[section]
+            return (
+                f"{'2: ' * bool(self.is_second[line])}{self.row_numbers[line]}"
+                if role == Role.DisplayRole
+                else None
+            )
         if section == 0:
             return tr(Message("Why left out")) if role == Role.DisplayRole else None
         cells = self.columns[section - 1]
@@ -131,14 +141,16 @@ class DataTab(QFrame):
         self.cells.show_overview(overview, self.only_left_out.isChecked())
         self.view.setColumnHidden(0, not overview.left_out)
         widths = (self.fontMetrics().horizontalAdvance(tr(reason)) for reason in overview.left_out)
-        self.view.setColumnWidth(0, min(max(widths, default=0) + 24, 380))
+        self.view.setColumnWidth(0, min(max(widths, default=0) + 24, 240))
         self.view.selectionModel().setCurrentIndex(
             self.cells.index(0, max(selected, 1)), QItemSelectionModel.SelectionFlag.NoUpdate
         )
-        table = self.session.state.project.table
+        project = self.session.state.project
+        table, second = project.table, project.second_for(self.session.plan)
         size = Message(
             "{file}: {rows:row|rows}, {columns:column|columns}.",
-            file=" › ".join(filter(None, (dataset.source, table.sheet))),
+            file=" › ".join(filter(None, (dataset.source, table.sheet)))
+            + (f" + {second.source}" if second else ""),
             rows=len(dataset),
             columns=len(dataset.columns),
         )

@@ -64,6 +64,8 @@ class Exports(QObject):
         self.button.setMenu(self.menu)
 
     def ask_for_document(self, suffix: str) -> None:
+        if self._is_busy():
+            return
         name = Message("{name} results", name=Path(self.session.state.project.table.source).stem)
         choose_target(self.widget, language.tr(name), {suffix: DOCUMENT_KINDS[suffix]}, self.write_document)
 
@@ -104,11 +106,14 @@ class Exports(QObject):
 
     def _run(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
         window = self.widget.window()
-        # A new job would cancel the one under way, and its file would never appear.
-        if self.worker.busy:
-            tell(window, Message("An export is still running."))
-        else:
+        if not self._is_busy():
             self.worker.run(work, done, lambda refusal: tell(window, refusal.message))
+
+    def _is_busy(self) -> bool:
+        """A new job would cancel the one under way, and its file would never appear."""
+        if self.worker.busy:
+            tell(self.widget.window(), Message("An export is still running."))
+        return self.worker.busy
 
 
 def rendered(

@@ -1,7 +1,6 @@
 """Opening, reloading, saving and closing."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +14,7 @@ from aucuba_desktop.plans import plan_name
 from aucuba_desktop.session import Session, State
 from aucuba_desktop.widgets import Answer, announce, commit_typing, tell
 from aucuba_engine.examples import Example
-from aucuba_engine.plan import Plan, Validation
+from aucuba_engine.plan import Plan
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Refusal
 from aucuba_engine.saving import refuse_to_overwrite
@@ -108,8 +107,7 @@ class Files:
         session = self.session
 
         def read(path: Path, table: "RawTable", plan: Plan) -> None:
-            state = session.state.with_plan(session.plan.set(("validation",), Validation(file=path.name)))
-            session.move_to(replace(state, project=replace(state.project, second=table), second_source=path))
+            session.move_to(opening.with_second(session.state, path, table, plan))
 
         self._choose_data(
             Message("A second file…"), lambda path: self._read(path, Plan(), partial(read, path))
@@ -212,8 +210,12 @@ class Files:
         session = self.session
 
         def read(table: "RawTable", plan: Plan) -> None:
-            self._replace_table(session, source, table, opening.read_as(session.plan, plan))
-            announce(self.window, Message("Reloaded: {file}", file=source.name))
+            def done(seconds: dict[str, "RawTable"]) -> None:
+                state = opening.with_seconds(session.state, seconds)
+                session.move_to(opening.reread(state, source, table, opening.read_as(session.plan, plan)))
+                announce(self.window, Message("Reloaded: {file}", file=[source.name, *seconds]))
+
+            self.reader.run(partial(opening.read_seconds, session.state), done, self._tell)
 
         self._read(source, session.plan, read)
 

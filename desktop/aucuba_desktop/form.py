@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QToolTip, QWidg
 
 from aucuba_desktop.language import tr
 from aucuba_desktop.session import Session
-from aucuba_desktop.widgets import Choice, caption, label, short, tip
+from aucuba_desktop.widgets import Choice, caption, label, retab, reveal, short, tip
 from aucuba_engine.plan import Plan, PlanPath
 from aucuba_engine.report.message import Message, Text
 
@@ -55,9 +55,13 @@ class Form(QWidget):
     def refresh(self) -> None:
         plan = self.session.plan
         for widget, follow, when in self._controls:
-            self.rows.setRowVisible(widget, shown := bool(when(plan)))
+            shown, was_hidden = bool(when(plan)), widget.isHidden()
+            self.rows.setRowVisible(widget, shown)
             if shown:
                 follow(plan)
+            if shown and was_hidden and self.isVisible():
+                retab(self)
+                reveal(widget)
 
     def add(
         self,

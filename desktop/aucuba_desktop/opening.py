@@ -1,5 +1,6 @@
 """Reading and writing the user's work, on a worker thread. The engine is imported only here, when needed."""
 
+import itertools
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,6 +40,31 @@ def reread(state: State, source: Path | str | None, table: "RawTable", plan: Pla
     plans = {name: read_as(own, plan) for name, own in state.plans.items()}
     state = state.with_plans({**plans, state.plan_name: plan}, state.plan_name)
     return replace(state, project=replace(state.project, table=table), source=source)
+
+
+def with_second(state: State, path: Path, table: "RawTable", reading: Plan) -> State:
+    """Validates the current plan on `table`. A different file of the same name stays with the plans that use it."""
+    without = state.with_plan(state.plan.set(("validation",), None)).project
+    taken = {other.source for other in without.seconds_in_use}
+    taken -= {name for name, origin in state.second_sources.items() if origin == (path, reading)}
+    names = itertools.chain([path.name], (f"{path.stem} ({n}){path.suffix}" for n in itertools.count(2)))
+    name = next(name for name in names if name not in taken)
+    state = replace(state, second_sources={**state.second_sources, name: (path, reading)})
+    return with_seconds(state.with_plan(state.plan.set(("validation",), {"file": name})), {name: table})
+
+
+def with_seconds(state: State, tables: dict[str, "RawTable"]) -> State:
+    every = {table.source: table for table in state.project.seconds}
+    every |= {name: replace(table, source=name) for name, table in tables.items()}
+    return replace(state, project=replace(state.project, seconds=tuple(every.values())))
+
+
+def read_seconds(state: State, progress: Progress) -> dict[str, "RawTable"]:
+    """Again, those in use whose files are known."""
+    names = (table.source for table in state.project.seconds_in_use)
+    return {
+        name: read(*state.second_sources[name], progress) for name in names if name in state.second_sources
+    }
 
 
 def load_project(path: Path, progress: Progress) -> State:

@@ -1,7 +1,7 @@
 """The user's work, and its history."""
 
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,11 +22,16 @@ class State:
     plan_name: str
     # The file, or the pasted text, that the table was read from. A reopened project has none.
     source: Path | str | None = None
-    second_source: Path | None = None
+    # Where each validation table came from and how it was read, by its name.
+    second_sources: dict[str, tuple[Path, Plan]] = field(default_factory=dict)
 
     @property
     def files(self) -> list[Path]:
-        return [source for source in (self.source, self.second_source) if isinstance(source, Path)]
+        return [
+            source
+            for source in (self.source, *(path for path, _ in self.second_sources.values()))
+            if isinstance(source, Path)
+        ]
 
     @property
     def plan(self) -> Plan:

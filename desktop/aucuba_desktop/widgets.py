@@ -3,10 +3,11 @@
 import html
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt, QTimer
-from PySide6.QtGui import QFontMetrics, QWheelEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -23,6 +24,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QPushButton,
     QScrollArea,
+    QTableView,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -32,6 +34,7 @@ from aucuba_desktop import language
 from aucuba_engine.report.message import Message, Text
 
 Answer = tuple[Text, Callable[[], object]]
+BROWSING_KEYS = {Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_F4}
 # None stretches.
 Item = QWidget | QLayout | None
 
@@ -142,8 +145,15 @@ class Choice(QComboBox):
         self.setCurrentIndex(next((place for place, (own, _) in enumerate(options) if own == value), -1))
         return self
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # A stray key must not change the analysis: it opens the list, where Enter makes the choice.
+        if event.key() in BROWSING_KEYS or (event.text().isprintable() and event.text()):
+            self.showPopup()
+        else:
+            event.ignore()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
-        # Scrolling past a drop-down must not change the analysis.
+        # Nor must scrolling past.
         event.ignore()
 
 
@@ -199,7 +209,10 @@ def retab(widget: QWidget) -> None:
     def controls(parent: QWidget) -> Iterator[QWidget]:
         if parent.focusPolicy() & Qt.FocusPolicy.TabFocus and not isinstance(parent, QTabWidget):
             yield parent
-            return
+            # Only a list of columns holds controls of its own.
+            if not isinstance(parent, QTableView):
+                return
+            parent = parent.viewport()
         children = parent.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
         for child in sorted(children, key=lambda child: (child.y() // 20, child.x())):
             if not child.isWindow():
@@ -211,6 +224,15 @@ def retab(widget: QWidget) -> None:
 
     # Once the layouts have placed everything.
     QTimer.singleShot(30, widget, order)
+
+
+def reveal(widget: QWidget) -> None:
+    """Scrolls to a control that has just appeared."""
+    area = widget.parentWidget()
+    while area is not None and not isinstance(area, QScrollArea):
+        area = area.parentWidget()
+    if area is not None:
+        QTimer.singleShot(30, widget, partial(area.ensureWidgetVisible, widget, 0, 8))
 
 
 def commit_typing() -> None:

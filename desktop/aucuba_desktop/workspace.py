@@ -1,5 +1,6 @@
 """An open file: the banner, the side panel and the tabs, kept in step with the plan."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -10,7 +11,7 @@ from aucuba_desktop.data_tab import DataTab
 from aucuba_desktop.exporting import Exports
 from aucuba_desktop.files import Files
 from aucuba_desktop.jobs import Worker
-from aucuba_desktop.language import tr
+from aucuba_desktop.language import current, tr
 from aucuba_desktop.plans import PlanSwitch
 from aucuba_desktop.results.tab import AnalysisTab
 from aucuba_desktop.session import Session
@@ -18,7 +19,7 @@ from aucuba_desktop.side.panel import SidePanel
 from aucuba_desktop.widgets import caption, column, holder, label, retab, row, scrolling
 from aucuba_engine.analyses.catalogue import ANALYSES
 from aucuba_engine.analyses.overview import Overview
-from aucuba_engine.report.message import Message
+from aucuba_engine.report.message import Message, paragraph
 from aucuba_engine.report.notice import Refusal
 
 # Results that come sooner than this replace the old ones without a flicker of grey.
@@ -149,7 +150,7 @@ class Workspace(QWidget):
         if tab := self._answer():
             tab.show_refusal(refusal)
         else:
-            self.banner.setText(tr(refusal.message))
+            self._show_banner([refusal.message], True)
 
     def _answer(self) -> AnalysisTab | None:
         self._answered = True
@@ -158,12 +159,13 @@ class Workspace(QWidget):
             tab.grey(False)
         return tab
 
-    def _reveal_more(self) -> None:
-        bar = self.side_area.verticalScrollBar()
-        bar.setValue(bar.maximum())
+    def _show_banner(self, sentences: Iterable[Message], is_fault: bool) -> None:
+        self.banner.setText(paragraph(sentences, current()))
+        self.banner.setProperty("fault", is_fault)
+        self.banner.style().polish(self.banner)
 
     def _show_overview(self, overview: Overview) -> None:
-        self.banner.setText(tr(overview.banner))
+        self._show_banner(overview.banner, overview.is_fault)
         self.exports.button.setEnabled(
             overview.cohort is not None
             and bool(self.session.plan.predictors or self.session.plan.analyses.roc.screen)
@@ -173,5 +175,4 @@ class Workspace(QWidget):
             self.side = SidePanel(self.session, overview, self.files.pick_second_file)
             self.side_area.setWidget(self.side)
             self.side.outcome.outcome.setFocus()
-            self.side.fold.clicked.connect(lambda: QTimer.singleShot(0, self, self._reveal_more))
         self.side.show_overview(overview)

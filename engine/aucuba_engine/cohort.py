@@ -6,11 +6,13 @@ from datetime import date
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from aucuba_engine.plan import Filter, Outcome, Plan, Validation, Value
 from aucuba_engine.reading.dataset import Column, Dataset
+from aucuba_engine.reading.values import YES_NO, key
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.notice import NotReady, Refusal
+from aucuba_engine.report.notice import Fix, NotReady, Refusal
 from aucuba_engine.stats.arrays import Bools, Floats, Ints
 
 NON_EVENT, EVENT, COMPETING, EXCLUDED, UNSORTED, MISSING = range(6)
@@ -103,6 +105,7 @@ def select_cohort(dataset: Dataset, plan: Plan) -> Cohort:
     time = _follow_up(dataset, outcome, kept)
     if time is not None:
         leave_out(np.isnan(time), Message("No follow-up time"))
+        leave_out(time < 0, Message("Negative follow-up time"))
     rows = np.flatnonzero(kept)
     status = status[rows]
     if not (status == EVENT).any() or (time is None and (status == EVENT).all()):
@@ -122,9 +125,13 @@ def worded(rule: Filter) -> str:
 
 
 def _named(column: Column, level: int) -> str:
-    """A bare code means nothing without its column."""
+    """A code, a letter or a yes means nothing without its column."""
     label = column.levels.labels[level]
-    return f"{column.name} = {label}" if label.isdecimal() else label
+    return (
+        f"{column.name} = {label}"
+        if label.isdecimal() or key(label) in YES_NO or (len(label) == 1 and label.isascii())
+        else label
+    )
 
 
 def _level(column: Column, value: Value) -> int:
@@ -210,14 +217,22 @@ def _follow_up(dataset: Dataset, outcome: Outcome, kept: Bools) -> Floats | None
         )
     else:
         raise NotReady(Message("Pick the follow-up time, or the two dates that it runs between."))
-    if (negative := dataset.row_numbers[kept & (time < 0)]).size:
+    if (negative := dataset.row_numbers[kept & (time < 0)]).size and not outcome.leave_out_negative:
+        fix = Fix(Message("Leave out these rows"), ("outcome", "leave_out_negative"), True)
+        if not outcome.time and len(negative) > np.count_nonzero(kept & (time > 0)):
+            fix = Fix(
+                Message("Swap the two dates"),
+                ("outcome",),
+                replace(outcome, start=outcome.end, end=outcome.start),
+            )
         raise Refusal(
             Message(
                 "Follow-up from “{columns}” is negative in {count:row|rows}, first in row {row:exact}.",
                 columns=names,
                 count=len(negative),
                 row=negative[0],
-            )
+            ),
+            fix,
         )
     return time
 

@@ -1,10 +1,12 @@
 """Every choice that a user can make, as one immutable value. docs/batch.md describes each name."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, field
+from msgspec.structs import replace
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 InnerShare = Annotated[float, Meta(gt=0, lt=1)]
@@ -55,6 +57,7 @@ class Outcome(Choices, frozen=True):
     start: str | None = None
     end: str | None = None
     unit: TimeUnit | None = None
+    leave_out_negative: bool = False
 
     @property
     def timed(self) -> bool:
@@ -79,6 +82,8 @@ class PredictorChoice(Choices, frozen=True):
     name: str | None = None
     terms: tuple[str | Term, ...] = ()
     selection: Literal["lasso", "backward"] | None = None
+    # A place in the palette. Unset, it is the predictor's place in the plan.
+    colour: Annotated[int, Meta(ge=0)] | None = None
 
     def __post_init__(self) -> None:
         if (self.column is None) == (not self.terms) or (self.terms and not self.name):
@@ -267,6 +272,15 @@ class Plan(Choices, frozen=True):
             yield from predictor.columns
         yield from (rule.column for rule in self.filters)
         yield from (self.subgroup, self.validation.column if self.validation else None)
+
+    def with_predictors(self, choices: Iterable[PredictorChoice]) -> "Plan":
+        """Those that stay keep their colours, and new ones take the first that are free."""
+        choices = list(choices)
+        before = {c.label: place if c.colour is None else c.colour for place, c in enumerate(self.predictors)}
+        used = {before[choice.label] for choice in choices if choice.label in before}
+        free = (colour for colour in itertools.count() if colour not in used)
+        coloured = (replace(c, colour=before[c.label] if c.label in before else next(free)) for c in choices)
+        return replace(self, predictors=tuple(coloured))
 
     def get(self, path: PlanPath) -> Any:
         """The choice at `path`, or None where there is none."""

@@ -35,7 +35,16 @@ class NamedPlan(NamedTuple):
 class Project:
     table: RawTable
     plans: tuple[NamedPlan, ...]
-    second: RawTable | None = None
+    # Validation tables, which plans name by their `source`.
+    seconds: tuple[RawTable, ...] = ()
+
+    def second_for(self, plan: Plan) -> RawTable | None:
+        name = _without_folders(plan).get(("validation", "file"))
+        return next((table for table in self.seconds if table.source == name), None)
+
+    @property
+    def seconds_in_use(self) -> list[RawTable]:
+        return list(dict.fromkeys(filter(None, (self.second_for(plan) for _, plan in self.plans))))
 
 
 class _Version(msgspec.Struct):
@@ -50,7 +59,7 @@ class _StoredPlan(msgspec.Struct):
 class _Index(_Version):
     plans: Annotated[list[_StoredPlan], msgspec.Meta(min_length=1)]
     table: dict[str, Any]
-    second: dict[str, Any] | None
+    seconds: list[dict[str, Any]]
 
 
 def load_plan(path: Path) -> Plan:
@@ -93,8 +102,8 @@ def save_project(path: Path, project: Project) -> None:
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         table = _write_table(archive, "table", project.table)
-        second = _write_table(archive, "second", project.second) if project.second else None
-        archive.writestr(_INDEX, _readable(_Index(FORMAT, plans, table, second)))
+        seconds = [_write_table(archive, f"second{n}", each) for n, each in enumerate(project.seconds_in_use)]
+        archive.writestr(_INDEX, _readable(_Index(FORMAT, plans, table, seconds)))
 
 
 def _without_folders(plan: Plan) -> Plan:
@@ -137,7 +146,10 @@ def open_project(path: Path) -> Project:
             return Project(
                 _read_table(archive, "table", index.table, path.name),
                 tuple(NamedPlan(each.name, _to_plan(each.plan, path.name)) for each in index.plans),
-                _read_table(archive, "second", index.second, path.name) if index.second else None,
+                tuple(
+                    _read_table(archive, f"second{n}", each, path.name)
+                    for n, each in enumerate(index.seconds)
+                ),
             )
     except (*ZIP_ERRORS, msgspec.DecodeError):
         raise damaged(path.name) from None

@@ -1,5 +1,7 @@
 """From a spreadsheet to a workbook, by clicks and keys. Expected figures are pROC 1.19.1's."""
 
+import re
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -56,6 +58,10 @@ def test_the_same_job_by_keyboard_alone(user, spreadsheet, tmp_path):
     user.keys("Ctrl+O")
     user.give_file(spreadsheet)
     user.keys("Down")
+    assert user.plan.outcome is None
+    for key in (Qt.Key.Key_Home, Qt.Key.Key_Return):
+        QTest.keyClick(user.control("Outcome").view(), key)
+    user.wait()
     user.qtbot.wait(60)
     for key in ("Tab", "Tab", "Space"):
         user.keys(key)
@@ -161,12 +167,13 @@ def test_markers_combine_into_a_model_that_is_validated(user):
     user.press("OK")
     assert user.tab.analysis.key == "models"
     user.press("3  More")
+    user.qtbot.wait(60)
     user.choose("Validation", "By a column")
     user.choose("Column", "set")
     user.choose("Validate on", "test")
     user.go_to("ROC")
-    last = user.table()[-1]
-    assert (last["Predictor"], last["Sample"], last["AUC (95% CI)"][:5]) == ("Model 1", "Validation", "0.858")
+    validated = next(row for row in user.table() if row["Sample"] == "Validation")
+    assert (validated["Predictor"], validated["AUC (95% CI)"][:5]) == ("Model 1", "0.858")
 
 
 def test_a_dropped_file_and_pasted_cells_open_and_the_file_is_remembered(user, new_user, spreadsheet):
@@ -205,3 +212,20 @@ def test_the_self_test_notices_a_wrong_figure(user, tmp_path, monkeypatch):
     failures = [text for passed, text in self_test._example(user.window, ASAH, tmp_path) if not passed]
     assert len(failures) == 1
     assert "expected 0.7314" in failures[0]
+
+
+def test_a_marker_keeps_its_colour_and_the_sentence_follows_the_plot(user):
+    user.open(ASAH)
+    colours = {series.key: series.colour for _, series, _ in user.tab.plot_view.legend.entries}
+    user.tick("s100b")
+    assert all(colours[series.key] == series.colour for _, series, _ in user.tab.plot_view.legend.entries)
+    user.go_to("Cutoffs")
+    user.choose(user.tab.plots, "Sensitivity and specificity by cutoff: wfns")
+    assert re.search(r"Calling (\w+)", user.tab.summary.text())[1] == "wfns"
+
+
+def test_what_was_true_of_one_outcome_does_not_carry_over_to_another(user):
+    user.open(ASAH)
+    user.window.session.edit(("prevalence",), 0.1)
+    user.choose("Outcome", "gender")
+    assert (user.plan.prevalence, user.plan.outcome.event, len(user.plan.predictors)) == (None, (), 3)

@@ -2,6 +2,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton
 
+from aucuba_desktop.plans import PlanSwitch
 from aucuba_engine.plan import Outcome, Plan, PredictorChoice
 from desktop.user import ASAH, PIMA
 
@@ -127,9 +128,41 @@ def test_users_text_stays_text(user, tmp_path):
     assert "<i>no" in user.space.banner.text()
     assert user.space.banner.textFormat() == Qt.TextFormat.PlainText
     assert tuple(dict.fromkeys(row["Predictor"] for row in user.table())) == names
-    assert tuple(text.split(", ")[0] for text, _, _ in user.tab.plot_view.legend.entries) == names
+    assert tuple(text.split(", ")[0] for text, _, _ in user.tab.plot_view.legend.entries[:4]) == names
     user.press("More")
     assert "&lt;b&gt;x has an AUC" in user.tab.summary.text()
     user.go_to("Cutoffs")
     user.choose(user.tab.plots, "Sensitivity and specificity by cutoff: <b>x")
     assert user.tab.plot_view.canvas.getAxis("bottom").label.toPlainText().strip() == "<b>x"
+
+
+def test_each_plan_keeps_its_own_second_file_and_reload_rereads_it(user, tmp_path):
+    def validated():
+        user.wait()
+        return next(row["Patients"] for row in user.table() if row["Sample"] == "Validation")
+
+    frame = pd.read_csv(PIMA.path)
+    user.open(PIMA)
+    user.go_to("ROC")
+    for hospital, rows in (("north", 100), ("south", 150)):
+        (tmp_path / hospital).mkdir()
+        frame[:rows].to_csv(tmp_path / hospital / "data.csv", index=False)
+        user.press("Duplicate plan")
+        user.window.files.pick_second_file()
+        user.give_file(tmp_path / hospital / "data.csv")
+    assert validated() == "150"
+    user.choose(user.window.findChild(PlanSwitch).choice, "Plan 2")
+    assert validated() == "100"
+    frame[:120].to_csv(tmp_path / "north" / "data.csv", index=False)
+    user.keys("F5")
+    assert validated() == "120"
+
+
+def test_negative_follow_up_is_settled_by_a_button(user, tmp_path):
+    rows = "".join(f"{i % 2},{i},2020-01-01,2021-0{i}-01\n" for i in range(1, 9))
+    opened(user, tmp_path / "a.csv", f"y,x,admitted,seen\n{rows}1,9,2020-01-01,2019-01-01\n", "x")
+    user.window.session.edit(("outcome",), Outcome("y", ("1",), start="seen", end="admitted"))
+    user.wait()
+    user.press("Swap the two dates")
+    user.press("Leave out these rows")
+    assert user.space.banner.text() == "Predicting time to y = 1 (4), with 4 censored; 1 row left out."

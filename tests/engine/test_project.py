@@ -23,12 +23,13 @@ def project():
     codings = {"结局": Coding({"1": "Good", "2": "Poor"}), "=1+1": Coding(missing_ranges=((999, 999),))}
     table = replace(read_pasted(text, Plan()), codings=codings, sheet="Data", sheets=("Secret sheet", "Data"))
     validated = PLAN.set(("validation",), Validation(file="C:\\Secret folder\\later.csv"))
-    second = read_pasted("结局,=1+1\nPoor,3\nGood,4\n", Plan())
-    return Project(table, (NamedPlan("Death", PLAN), NamedPlan("Validated", validated)), second)
+    second = replace(read_pasted("结局,=1+1\nPoor,3\nGood,4\n", Plan()), source="later.csv")
+    unused = read_pasted("结局,Secret column\nPoor,3\nGood,4\n", Plan())
+    return Project(table, (NamedPlan("Death", PLAN), NamedPlan("Validated", validated)), (unused, second))
 
 
 def story(project):
-    dataset = prepare(project.table, PLAN, project.second)
+    dataset = prepare(project.table, PLAN, project.second_for(project.plans[1].plan))
     cells = [
         (
             column.name,
@@ -65,7 +66,7 @@ def test_the_sample_of_format_1_opens():
     sample = open_project(SAMPLE)
     assert [name for name, _ in sample.plans] == ["Death", "Validated"]
     assert sample.plans[0].plan.used_columns == ("结局", "=1+1")
-    dataset = prepare(sample.table, sample.plans[1].plan, sample.second)
+    dataset = prepare(sample.table, sample.plans[1].plan, sample.second_for(sample.plans[1].plan))
     assert dataset["结局"].levels.labels == ("Good", "Poor")
     assert dataset["结局"].levels.codes.tolist() == [0, 1, 0, 1, 0, 1, 0]
     assert_array_equal(dataset["=1+1"].numbers(), [0.5, 0.05, float("nan"), float("nan"), 7, 3, 4])

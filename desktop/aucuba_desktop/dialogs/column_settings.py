@@ -39,8 +39,13 @@ class ColumnSettingsDialog(Dialog):
             "; ".join(f"{code:g}" if isinstance(code, float) else str(code) for code in settings.missing)
         )
         self.missing.setPlaceholderText("999; -1")
+        self.column = Choice(lambda other: self._switch(parent, overview, other))
+        self.column.offer(((each, each) for each in overview.dataset.columns), name).setEnabled(
+            not needs_order
+        )
         form = QFormLayout()
         for title, control in (
+            (Message("Column"), self.column),
             (Message("Kind"), self.kind),
             (Message("Decimal mark"), self.decimal),
             (Message("Date order"), self.date_order),
@@ -64,6 +69,11 @@ class ColumnSettingsDialog(Dialog):
         self.fill(form, order)
         order.setVisible(self.values.count() > 0)
         self.setMinimumWidth(380)
+
+    def _switch(self, parent: QWidget, overview: Overview, name: str) -> None:
+        """Keeps what was set for this column, and goes on to another."""
+        self.accept()
+        ColumnSettingsDialog(parent, self.session, overview, name).open()
 
     def _move(self, step: int) -> None:
         place = self.values.currentRow()

@@ -84,7 +84,7 @@ class FigureDialog(Dialog):
             ("y", plot.y, Message("Y axis title"), Message("Y axis limits")),
         ):
             form.text(title, (*path, f"{key}_title"), hint=say(axis.title, language.for_exports()))
-            shown = typed_numbers(float(f"{limit:.3g}") for limit in axis.limits)
+            shown = typed_numbers(float(f"{axis.value_at(limit):.3g}") for limit in axis.limits)
             form.text(
                 limits,
                 (*path, f"{key}_limits"),

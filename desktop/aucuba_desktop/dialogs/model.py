@@ -103,9 +103,12 @@ class ModelDialog(Dialog):
         if name in self.taken:
             return Message("The name “{name}” is already in use.", name=name)
         model = PredictorChoice(name=name, terms=tuple(self.terms.values()), selection=self.selection.value)
+        others = [choice for place, choice in enumerate(self.session.plan.predictors) if place != self.place]
+        # Comparisons are the earlier less the later, so a larger model goes first and its gain is positive.
+        place = next(
+            (i for i, other in enumerate(others) if len(other.terms) < len(model.terms)), len(others)
+        )
+        self.session.set_plan(self.session.plan.with_predictors([*others[:place], model, *others[place:]]))
         if self.place is None:
-            self.session.edit(("predictors",), (*self.session.plan.predictors, model))
             self.session.view_wanted.emit("coefficients")
-        else:
-            self.session.edit(("predictors", self.place), model)
         return None

@@ -1,6 +1,6 @@
 """A plot's legend."""
 
-from PySide6.QtCore import QPointF, QRect, QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -49,7 +49,9 @@ class Legend(QWidget):
         elif isinstance(mark, Points):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(ink(series, self._colours))
-            painter.drawEllipse(QPointF(14, middle), 4, 4)
+            (painter.drawRect if mark.symbol == "square" else painter.drawEllipse)(
+                QRect(10, middle - 4, 8, 8)
+            )
         else:
             painter.setPen(pen(series, self._colours))
             painter.drawLine(1, middle, 27, middle)

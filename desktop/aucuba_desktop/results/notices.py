@@ -5,27 +5,27 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from aucuba_desktop.language import tr
 from aucuba_desktop.session import Session
-from aucuba_desktop.widgets import button, caption, clear, column, holder, label, retab, row, tip
+from aucuba_desktop.widgets import button, caption, clear, column, holder, label, retab, row, short, tip
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.notice import Fix, Notice
+from aucuba_engine.report.notice import Fix, Notice, Severity
 
 SHOWN, MOST_BUTTONS = 2, 3
+WIDEST = 235
 
 
 def fix_buttons(session: Session, fixes: Sequence[Fix]) -> list[QWidget]:
     """A button for each fix, or for many of them one menu."""
     if len(fixes) <= MOST_BUTTONS:
-        made = [button(fix.label, partial(session.apply, fix)) for fix in fixes]
+        made = [button(short(tr(fix.label), WIDEST), partial(session.apply, fix)) for fix in fixes]
     else:
-        made = [QPushButton(caption(fixes[0].label))]
+        made = [QPushButton(caption(short(tr(fixes[0].label), WIDEST)))]
         made[0].setMenu(menu := QMenu(made[0]))
         for fix in fixes:
             menu.addAction(caption(fix.label), partial(session.apply, fix))
-    for each in made:
-        # A long label is cut short rather than pushing the text beside it out of sight.
-        each.setMinimumWidth(60)
-        each.setToolTip(tip(each.text().replace("&&", "&")))
+    for each, fix in zip(made, fixes, strict=False):
+        each.setToolTip(tip(fix.label))
     return [holder(row(each, None)) for each in made]
 
 
@@ -47,10 +47,12 @@ class NoticeList(QWidget):
 
     def _lay_out(self, *, unfolded: bool) -> None:
         clear(self._rows)
-        for notice in self.notices[: 50 if unfolded else SHOWN]:
+        # A mere note takes no room beside something graver.
+        first = [n for place, n in enumerate(self.notices[:SHOWN]) if n.severity > Severity.NOTE or not place]
+        for notice in self.notices[:50] if unfolded else first:
             content = column(label(notice.text), *fix_buttons(self.session, notice.fixes), margin=7)
             self._rows.addWidget(holder(content, notice.severity.name.lower()))
-        if not unfolded and (hidden := len(self.notices[SHOWN:])):
+        if not unfolded and (hidden := len(self.notices) - len(first)):
             more = button(
                 Message("Show {count:more notice|more notices}", count=hidden),
                 partial(self._lay_out, unfolded=True),

@@ -164,8 +164,6 @@ class PlotView(QWidget):
         parts = [legend_text(mark.series, current()), _reading(self.plot.x, x), _reading(self.plot.y, y)]
         if not isinstance(mark, Bars) and (third := mark.readout) and np.isfinite(third.values[place]):
             parts.append(f"{tr(third.title)} {format_number(third.values[place], third.style)}")
-        if isinstance(mark, Points) and mark.x_interval and mark.readout:
-            del parts[1]
         self.readout.setText("   ·   ".join(filter(None, parts)))
 
     def _distances(self, position: QPointF) -> Iterator[tuple[float, Line | Points | Bars, int]]:
@@ -186,9 +184,9 @@ class PlotView(QWidget):
 
 
 def _reading(axis: Axis, value: float) -> str:
-    """Nothing for an axis whose ticks are names, or stand for other numbers than their positions."""
+    """Nothing for an axis whose ticks are names."""
     named = axis.ticks is not None and axis.style == "figure"
-    return "" if named else f"{tr(axis.title)} {format_number(value, axis.style)}"
+    return "" if named else f"{tr(axis.title)} {format_number(axis.value_at(value), axis.style)}"
 
 
 class _Stage(QWidget):

@@ -59,6 +59,7 @@ class AnalysisTab(QFrame):
         self._actions: object = None
         self.views = Choice(self.choose_view)
         self.plots = Choice(self._choose_plot)
+        self.plots.activated.connect(self._show_summary)
         self.views.setMinimumContentsLength(19)
         self.copy_figure = button(Message("Copy figure"), lambda: exports.copy_figure(self.plot))
         self.edit_figure = button(
@@ -189,7 +190,8 @@ class AnalysisTab(QFrame):
         self._show_parts()
 
     def _show_summary(self) -> None:
-        sentences = self.section.summary if self.section else ()
+        section = self.section or Section()
+        sentences = section.summary_for(self.plot) if section.plots else section.summary
         texts, metrics = [language.tr(sentence) for sentence in sentences], self.fontMetrics()
         lines = itertools.accumulate(
             metrics.horizontalAdvance(text) // (self.words.minimumWidth() - 30) + 1 for text in texts

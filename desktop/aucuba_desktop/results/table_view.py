@@ -16,7 +16,7 @@ from aucuba_engine.report.table_text import TableText
 
 Role = Qt.ItemDataRole
 MEASURED_ROWS = 40
-WIDEST_COLUMN = 520
+WIDEST_COLUMN, NARROWEST_NAME = 520, 130
 PADDING, MOST_SPARE = 16, 30
 
 
@@ -79,6 +79,14 @@ class TableModel(QAbstractTableModel):
             self.order = np.argsort(-numbers if backwards else numbers, kind="stable")
         self.endResetModel()
 
+    def holds_names(self, column: int) -> bool:
+        assert self.text is not None
+        return not self.text.table.upright and self.text.field_at(0, column).key in (
+            "predictor",
+            "other",
+            "term",
+        )
+
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         assert self.text is not None
         field = None if self.text.table.upright else self.text.field_at(0, column)
@@ -94,6 +102,7 @@ class TableView(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setStyleSheet("QTableView::item { padding: 0 3px; }")
         self.can_copy = False
         self._widths: list[int] = []
@@ -126,6 +135,10 @@ class TableView(QTableView):
         """Spare width goes between the columns."""
         spare = self.width() - self.verticalScrollBar().sizeHint().width() - 4 - sum(self._widths)
         for column, width in enumerate(self._widths):
+            # Long names give way before figures do.
+            if spare < 0 and self.cells.holds_names(column) and width > NARROWEST_NAME:
+                given = min(width - NARROWEST_NAME, -spare)
+                width, spare = width - given, spare + given
             self.setColumnWidth(column, width + min(max(spare // len(self._widths), 0), MOST_SPARE))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -135,7 +148,7 @@ class TableView(QTableView):
     @property
     def full_height(self) -> int:
         header, rows = self.horizontalHeader(), self.verticalHeader()
-        bar = self.horizontalScrollBar().sizeHint().height() * (sum(self._widths) > self.width() - 4)
+        bar = self.horizontalScrollBar().sizeHint().height() * (header.length() > self.width() - 4)
         return (
             header.sizeHint().height() + min(self.cells.rowCount(), 100) * rows.defaultSectionSize() + bar + 4
         )

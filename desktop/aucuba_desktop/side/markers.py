@@ -62,7 +62,7 @@ class MarkerPicker(QWidget):
     def _toggle(self, name: str) -> None:
         markers = self._markers()
         if name in markers:
-            self.session.edit(("predictors", markers[name]), None)
+            self._remove(markers[name])
         elif any(choice.name == name for choice in self.session.plan.predictors):
             tell(self, Message("The name “{name}” is already in use.", name=name))
         elif self.overview.dataset[name].is_rankable:
@@ -73,13 +73,21 @@ class MarkerPicker(QWidget):
             dialog.open()
 
     def _tick(self, name: str) -> None:
-        self.session.edit(("predictors",), (*self.session.plan.predictors, PredictorChoice(name)))
+        plan = self.session.plan
+        self.session.set_plan(plan.with_predictors([*plan.predictors, PredictorChoice(name)]))
+
+    def _remove(self, place: int) -> None:
+        plan = self.session.plan
+        self.session.set_plan(plan.with_predictors(plan.predictors[:place] + plan.predictors[place + 1 :]))
 
     def _use(self, name: str, use: tuple[str, str | None]) -> None:
         place = self._markers()[name]
         choice = self.session.plan.predictors[place]
         if use != (choice.direction, choice.scale):
-            self.session.edit(("predictors", place), {"column": name, "direction": use[0], "scale": use[1]})
+            self.session.edit(
+                ("predictors", place),
+                {"column": name, "direction": use[0], "scale": use[1], "colour": choice.colour},
+            )
 
     def _show_uses(self) -> None:
         markers = self._markers()
@@ -105,7 +113,7 @@ class MarkerPicker(QWidget):
         clear(self.model_rows)
         for place, name in models:
             edit = button(Message("Edit…"), partial(self._edit_model, place))
-            remove = button(Message("Remove"), partial(self.session.edit, ("predictors", place), None))
+            remove = button(Message("Remove"), partial(self._remove, place))
             self.model_rows.addLayout(row(label(name), None, edit, remove))
         retab(self)
 

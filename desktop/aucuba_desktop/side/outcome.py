@@ -50,8 +50,6 @@ class OutcomeForm(Form):
             lambda plan: self.unit.offer(UNIT_NAMES.items(), follow_up_unit(plan)),
             lambda plan: plan.timed and not self._by_dates(plan),
         )
-        horizons = self.numbers(Message("Horizons"), ("horizons",), lambda plan: plan.timed, "1, 3, 5")
-        horizons.setToolTip(tip(Message("The time by which the event is predicted.")))
         self.horizon_unit = Choice(lambda unit: session.edit(("horizon_unit",), unit))
         self.add(
             Message("Horizons are in"),
@@ -61,6 +59,8 @@ class OutcomeForm(Form):
             ),
             lambda plan: plan.timed and follow_up_unit(plan),
         )
+        horizons = self.numbers(Message("Horizons"), ("horizons",), lambda plan: plan.timed)
+        horizons.setToolTip(tip(Message("The time by which the event is predicted.")))
 
     def show_overview(self, overview: Overview) -> None:
         self.overview = overview
@@ -94,8 +94,15 @@ class OutcomeForm(Form):
         self._just_picked = True
         # Another endpoint has another follow-up, so that is asked again.
         outcome = Outcome(name, time="" if plan.timed else None)
-        others = tuple(choice for choice in plan.predictors if choice.column != name)
-        self.session.set_plan(replace(plan, outcome=outcome, predictors=others))
+        plan = plan.with_predictors(choice for choice in plan.predictors if choice.column != name)
+        # These were true of the earlier outcome only.
+        for path in (
+            ("prevalence",),
+            ("analyses", "cutoffs", "dragged"),
+            ("analyses", "survival_roc", "dragged"),
+        ):
+            plan = plan.set(path, None)
+        self.session.set_plan(replace(plan, outcome=outcome))
 
     def _change(self, *, merge: bool = False, **changes: object) -> None:
         if outcome := self.session.plan.outcome:
@@ -107,6 +114,8 @@ class OutcomeForm(Form):
     def _pick_time(self, name: object) -> None:
         if name == TWO_DATES:
             self._change(time=None, start="", end="", unit=None)
+            if not self.session.plan.horizons:
+                self.session.edit(("horizon_unit",), "years", merge=True)
         elif name != self.session.plan.get(("outcome", "time")):
             self._change(time=name, start=None, end=None, unit=None)
 

@@ -9,7 +9,7 @@ from aucuba_desktop.session import Session
 from aucuba_desktop.side.markers import MarkerPicker
 from aucuba_desktop.side.more import MoreForm
 from aucuba_desktop.side.outcome import OutcomeForm
-from aucuba_desktop.widgets import caption, column, label, retab
+from aucuba_desktop.widgets import caption, column, label, retab, reveal
 from aucuba_engine.analyses.overview import Overview
 from aucuba_engine.report.message import Message
 
@@ -25,6 +25,7 @@ class SidePanel(QFrame):
         self.fold.setCheckable(True)
         self.fold.toggled.connect(self._follow_plan)
         self.fold.toggled.connect(lambda: retab(self))
+        self.fold.toggled.connect(lambda shown: reveal(self.more if shown else self.fold))
         layout = column(label(Message("1  What are you predicting?"), "heading"), self.outcome, margin=4)
         layout.addSpacing(8)
         layout.addWidget(label(Message("2  Which markers?"), "heading"))

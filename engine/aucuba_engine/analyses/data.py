@@ -11,6 +11,7 @@ from aucuba_engine.plan import Plan
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.report import Method, Report, Section
 from aucuba_engine.report.table import Field, Row, Table
+from aucuba_engine.study.parts import SAMPLE_NAMES
 from aucuba_engine.study.study import Study
 
 ROWS = Field("rows", Message("Rows"), "count")
@@ -27,8 +28,14 @@ def data_report(study: Study) -> Report:
             {"step": Message("Left out: {reason}", reason=reason), "rows": len(rows)}
             for reason, rows in cohort.left_out.items()
         ),
-        {"step": Message("Analysed"), "rows": len(cohort)},
+        {"step": Message("Analysed, where a predictor has a value"), "rows": len(cohort)},
     ]
+    if study.plan.validation:
+        flow += [
+            {"step": SAMPLE_NAMES[part.sample], "rows": part.mask.sum()}
+            for part in study.parts[:2]
+            if part.sample
+        ]
     counts = [
         {**piece.labels, **piece.counts, "missing": piece.part.mask.sum() - len(piece)}
         for piece in study.every_slice()
@@ -58,6 +65,8 @@ def _methods(study: Study) -> Iterator[Method]:
         )
     )
     plan = study.plan
+    if plan.outcome:
+        yield Method(Message("The outcome was “{column}”.", column=plan.outcome.column))
     if any(notice.code == "detection_limit" for notice in study.notices):
         yield Method(
             Message(

@@ -10,7 +10,7 @@ from aucuba_engine.cohort import Cohort
 from aucuba_engine.plan import Value
 from aucuba_engine.reading.dataset import Column, Dataset
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.notice import Notice, Refusal
+from aucuba_engine.report.notice import Notice, NotReady, Refusal
 from aucuba_engine.stats.arrays import Ints
 from aucuba_engine.study.study import Study
 
@@ -32,7 +32,8 @@ class Overview:
     outcome_counts: dict[str, int]
     cohort: Cohort | None
     # Who is analysed, or what stands in the way.
-    banner: Message
+    banner: tuple[Message, ...]
+    is_fault: bool
     notices: tuple[Notice, ...]
     # Rows of the dataset that are left out altogether, then those that one predictor lacks.
     left_out: dict[Message, Ints]
@@ -60,16 +61,24 @@ def overview(study: Study, earlier: Overview | None = None) -> Overview:
         counts = value_counts(dataset[plan.outcome.column]) if plan.outcome else {}
         cohort = study.cohort
     except Refusal as refusal:
-        return Overview(dataset, columns, counts, None, refusal.message, notices, {})
-    left_out = dict(cohort.left_out)
+        return Overview(
+            dataset, columns, counts, None, (refusal.message,), not isinstance(refusal, NotReady), notices, {}
+        )
+    left_out, banner = dict(cohort.left_out), [cohort.banner]
+    if plan.validation:
+        banner.append(Message("Validation takes {count}.", count=np.count_nonzero(~cohort.development)))
     with suppress(Refusal):
         notices = tuple(study.notices)
-        for predictor in study.compared:
-            if not predictor.complete.all():
-                left_out[Message("Left out of {name} alone, for a missing value", name=predictor.name)] = (
-                    cohort.rows[~predictor.complete]
+        gaps = {p.name: cohort.rows[~p.complete] for p in study.compared if not p.complete.all()}
+        left_out |= {Message("No usable value for {name}", name=name): rows for name, rows in gaps.items()}
+        if gaps:
+            banner.append(
+                Message(
+                    "Gaps cost a predictor up to {rows:more row|more rows}.",
+                    rows=max(map(len, gaps.values())),
                 )
-    return Overview(dataset, columns, counts, cohort, cohort.banner, notices, left_out)
+            )
+    return Overview(dataset, columns, counts, cohort, tuple(banner), False, notices, left_out)
 
 
 def value_counts(column: Column) -> dict[str, int]:

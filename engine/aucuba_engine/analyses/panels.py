@@ -1,6 +1,7 @@
 """Laying slices out over plots and sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +18,15 @@ from aucuba_engine.report.plot import (
     Series,
     diagonal,
     drawable,
+    log_axis,
     padded,
     unit_axis,
 )
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.intervals import Estimate
 from aucuba_engine.study.slice import Slice
+
+CUTOFF_NAMES = {"circle": Message("Youden cutoff"), "square": Message("Chosen cutoff")}
 
 
 def by_subgroup(slices: Iterable[Slice]) -> dict[str | None, list[Slice]]:
@@ -54,7 +58,22 @@ def roc_line(series: Series, x: Floats, y: Floats, cutoffs: Floats) -> Line:
 
 def roc_plot(key: str, caption: Text, marks: Iterable[Mark]) -> Plot:
     x, y = unit_axis(Message("1 − specificity")), unit_axis(Message("Sensitivity"))
-    return Plot(key, caption, x, y, (diagonal(), *marks), "lower right", square=True)
+    marks = list(marks)
+    symbols = dict.fromkeys(mark.symbol for mark in marks if isinstance(mark, Points))
+    keys = (Points(Series(CUTOFF_NAMES[symbol]), np.empty(0), np.empty(0), symbol) for symbol in symbols)
+    return Plot(key, caption, x, y, (diagonal(), *marks, *keys), "lower right", square=True)
+
+
+def cutoff_points(
+    series: Series, sign: int, youden: list[float], chosen: float | None, shares: Callable[[float], Any]
+) -> Iterator[Points]:
+    """The table's Youden cutoffs, and the one that the Cutoffs tab leads with if that is another."""
+    for cutoff in dict.fromkeys(youden if chosen is None else [*youden, chosen]):
+        found = shares(cutoff)
+        x, y, at = np.array([[1 - found.specificity.value], [found.sensitivity.value], [sign * cutoff]])
+        yield Points(
+            series, x, y, "circle" if cutoff in youden else "square", readout=Readout(Message("Cutoff"), at)
+        )
 
 
 def forest(
@@ -78,16 +97,8 @@ def forest(
     return Plot(
         key,
         caption,
-        Axis(title, limits, ticks=_log_ticks(*limits) if log else None),
+        log_axis(title, *limits) if log else Axis(title, limits),
         names,
         tuple(marks),
         "none",
     )
-
-
-def _log_ticks(low: float, high: float) -> tuple[tuple[float, Text], ...]:
-    width = high - low
-    steps = (1, 1.1, 1.2, 1.5, 2, 7, 8, 9) if width < 0.5 else (1, 2, 5) if width < 3 else (1,)
-    decades = [d for d in range(int(np.floor(low)), int(high) + 1) if d % (int(width // 7) + 1) == 0]
-    ticks = (step * 10.0**decade for decade in decades for step in steps)
-    return tuple((float(np.log10(tick)), f"{tick:g}") for tick in ticks if low <= np.log10(tick) <= high)

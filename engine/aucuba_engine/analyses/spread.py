@@ -8,7 +8,7 @@ from aucuba_engine.analyses.cutoffs.tradeoff import value_axis
 from aucuba_engine.analyses.panels import named
 from aucuba_engine.cohort import EVENT, NON_EVENT
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.plot import GREY, Axis, Band, Line, Mark, Plot, Points, Rule, Series, palette_colour
+from aucuba_engine.report.plot import GREY, Axis, Band, Line, Mark, Plot, Points, Rule, Series
 from aucuba_engine.report.table import Field, Row, Shown
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.spread import density, quartiles
@@ -47,7 +47,7 @@ def by_outcome(
     key: str, caption: Message, piece: Slice, values: Floats, x: Axis, lines: Iterable[float] = ()
 ) -> Plot:
     """A violin for each outcome, with quartiles, and a dot for each patient where there are few."""
-    own = Series(colour=palette_colour(piece.predictor.index), key=piece.predictor.name, thin=True)
+    own = Series(colour=piece.predictor.colour, key=piece.predictor.name, thin=True)
     marks: list[Mark] = []
     for level, (series, among) in enumerate(((Series(thin=True), ~piece.event), (own, piece.event))):
         group = values[among]

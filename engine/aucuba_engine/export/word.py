@@ -28,6 +28,8 @@ from aucuba_engine.saving import replacing
 
 PICTURE_DPI = 300
 LONGEST_TABLE = 200
+# For each view. Subgroups and horizons multiply its figures.
+MOST_FIGURES = 6
 # This table of `Results.data` is a record and not a result, so it comes after them, without a number.
 SETTINGS = "settings"
 
@@ -130,9 +132,17 @@ class _Writer:
                         table, Message("Table {number}. {title}", number=self.tables, title=table.title)
                     )
                 self.step()
-            for plot in section.plots:
-                self._add_figure(plot, figures)
+            for place, plot in enumerate(section.plots):
+                if place < MOST_FIGURES:
+                    self._add_figure(plot, figures)
                 self.step()
+            if more := len(section.plots[MOST_FIGURES:]):
+                self.add(
+                    Message(
+                        "The Excel export has {count:more figure|more figures} of this kind.", count=more
+                    ),
+                    "Table Note",
+                )
 
     def _add_table(self, table: Table, caption: Text) -> None:
         if len(table) > LONGEST_TABLE:

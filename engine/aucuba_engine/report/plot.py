@@ -111,12 +111,16 @@ Mark = Line | Band | Points | Bars | Rule | Label
 
 @dataclass(frozen=True)
 class Axis:
-    """`ticks` replace the automatic ones; empty, they hide the axis. A log scale is drawn by its ticks."""
+    """`ticks` replace the automatic ones; empty, they hide the axis. On a `log` axis, positions are logarithms."""
 
     title: Text
     limits: tuple[float, float]
     style: Style = "figure"
     ticks: tuple[tuple[float, Text], ...] | None = None
+    log: bool = False
+
+    def value_at(self, position: float) -> float:
+        return 10 ** min(position, 300) if self.log else position
 
 
 @dataclass(frozen=True)
@@ -147,6 +151,20 @@ class Plot:
 
 def unit_axis(title: Text) -> Axis:
     return Axis(title, (-0.02, 1.02))
+
+
+def log_axis(title: Text, low: float, high: float) -> Axis:
+    """`low` and `high` are logarithms to base ten."""
+    width = high - low
+    steps = (1, 1.1, 1.2, 1.5, 2, 7, 8, 9) if width < 0.5 else (1, 2, 5) if width < 3 else (1,)
+    decades = [
+        d for d in range(int(np.floor(low)), min(int(high), 300) + 1) if d % (int(width // 7) + 1) == 0
+    ]
+    values = (step * 10.0**decade for decade in decades for step in steps)
+    ticks = tuple((float(np.log10(v)), f"{v:g}") for v in values if v and low <= np.log10(v) <= high)
+    return Axis(
+        title, (low, high), "ratio", ticks or ((low, f"{10**low:.3g}"), (high, f"{10**high:.3g}")), log=True
+    )
 
 
 def padded(*values: Floats, margin: float = 0.04) -> tuple[float, float]:

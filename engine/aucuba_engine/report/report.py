@@ -1,9 +1,11 @@
 """What an analysis returns."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from aucuba_engine.plan import Plan
-from aucuba_engine.report.message import Message
+from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Fix, Notice
 from aucuba_engine.report.plot import Plot
 from aucuba_engine.report.table import Table
@@ -31,6 +33,30 @@ class Section:
     actions: tuple[Fix, ...] = ()
     # The view's title, in an export.
     title: Message | None = None
+
+    def summary_for(self, plot: Plot) -> list[Message]:
+        """Sentences on what `plot` shows come before those on other predictors or horizons."""
+        shown = set(_subjects(plot.caption, "details"))
+        return sorted(
+            self.summary,
+            key=lambda text: len(set(_subjects(text, "name")) - shown) if shown & self._named else 0,
+        )
+
+    @cached_property
+    def _named(self) -> set[Text]:
+        return {subject for text in self.summary for subject in _subjects(text, "name")}
+
+
+def _subjects(text: object, slot: str, inside: bool = False) -> Iterator[Text]:
+    """The names and horizons that stand in a message's `slot`, at any depth."""
+    if isinstance(text, tuple):
+        for item in text:
+            yield from _subjects(item, slot, inside)
+    elif isinstance(text, Message) and not (inside and dict(text.values).keys() <= {"time"}):
+        for name, value in text.values:
+            yield from _subjects(value, slot, inside or name == slot)
+    elif inside and isinstance(text, str | Message):
+        yield text
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """A user's figure settings applied to a plot, for the screen and for files alike."""
 
+import math
 from dataclasses import replace
 
 from aucuba_engine.plan import CurveStyle, Figures, PlotStyle
 from aucuba_engine.report.message import Language, say
-from aucuba_engine.report.plot import GREY, STROKES, Axis, Label, Plot, Series
+from aucuba_engine.report.plot import GREY, STROKES, Axis, Label, Plot, Series, log_axis
 
 INKS = ("#000000", "#666666", "#AAAAAA")
 
@@ -36,5 +37,8 @@ def legend_text(series: Series, language: Language) -> str:
 
 
 def _axis(axis: Axis, title: str | None, limits: tuple[float, float] | None) -> Axis:
-    usable = limits if limits and limits[0] < limits[1] else axis.limits
-    return replace(axis, title=title or axis.title, limits=usable)
+    if limits and axis.log and 0 < limits[0] < limits[1]:
+        axis = log_axis(axis.title, *map(math.log10, limits))
+    elif limits and not axis.log and limits[0] < limits[1]:
+        axis = replace(axis, limits=limits)
+    return replace(axis, title=title or axis.title)

@@ -12,6 +12,7 @@ from aucuba_engine.plan import Plan, PredictorChoice
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice, Refusal
 from aucuba_engine.report.numbers import format_number
+from aucuba_engine.report.plot import palette_colour
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.selection import Pulse
@@ -25,6 +26,7 @@ class Predictor:
         self.choice = choice
         self.index = index
         self.name = choice.label
+        self.colour = palette_colour(index if choice.colour is None else choice.colour)
         self.is_model = choice.column is None
         self.is_ready = choice.scale is not None
         # A score times this is the value that the user knows.

@@ -8,7 +8,7 @@ import numpy as np
 
 from aucuba_engine.cohort import Cohort
 from aucuba_engine.report.message import Message, Text
-from aucuba_engine.report.plot import Series, palette_colour
+from aucuba_engine.report.plot import Series
 from aucuba_engine.stats import delong
 from aucuba_engine.stats.arrays import Bools, Floats, Ints
 from aucuba_engine.stats.curve import Ranking, RocCurve
@@ -89,9 +89,7 @@ class Slice:
         """The predictor's look in every plot: its own colour, dashed in the development sample."""
         name = self.predictor.name
         stroke: Any = "dashed" if self.part.sample == "development" else "solid"
-        return Series(
-            name, palette_colour(self.predictor.index), stroke, name, (*self._sample_name, *details)
-        )
+        return Series(name, self.predictor.colour, stroke, name, (*self._sample_name, *details))
 
     @property
     def _sample_name(self) -> tuple[Message, ...]:

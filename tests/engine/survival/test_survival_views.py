@@ -221,7 +221,9 @@ def test_curves_are_overlaid_as_asked(overlay, plots, curves):
     section = TIMED_ROC.build(
         timed(cohort(), "x", "noise", horizons=[300, 700, 900], options={"overlay": overlay})
     )
-    assert [len({s.colour for s in plot.legend_entries}) for plot in section.plots] == [curves] * plots
+    assert [len({s.colour for s in plot.legend_entries if s.details}) for plot in section.plots] == [
+        curves
+    ] * plots
 
 
 def test_the_curve_over_time_passes_through_the_horizons_figures():

@@ -21,7 +21,6 @@ from aucuba_engine.report.plot import (
     Points,
     Readout,
     Series,
-    palette_colour,
 )
 from aucuba_engine.stats.calibration import Calibration
 from aucuba_engine.study.study import Study
@@ -35,7 +34,7 @@ TOPS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0)
 def calibration_plot(study: Study, forecast: Forecast) -> Plot:
     options = study.plan.analyses.calibration
     found, groups = figures.calibration(study, forecast), figures.groups(study, forecast)
-    colour = palette_colour(forecast.piece.predictor.index)
+    colour = forecast.piece.predictor.colour
     smooth = found.smooth
     highest = min(np.nanmax([smooth.points[-1], *groups.observed.value]), 1)
     top = next(top for top in TOPS if top >= highest)

@@ -118,6 +118,7 @@ def _sentences(forecast: Forecast, row: dict[str, Any]) -> Iterator[Message]:
             yield Message(
                 "Corrected for optimism, its calibration slope is {slope:figure}; the ideal is 1.",
                 slope=corrected,
+                name=name,
             )
         return
     if level.high < 0:
@@ -139,13 +140,17 @@ def _sentences(forecast: Forecast, row: dict[str, Any]) -> Iterator[Message]:
             value=level,
         )
     if slope.high < 0:
-        yield Message("They run the wrong way: the slope is {value:figure}.", value=slope)
+        yield Message("They run the wrong way: the slope is {value:figure}.", value=slope, name=name)
     elif slope.high < 1:
-        yield Message("They are too extreme: the slope is {value:figure}.", value=slope)
+        yield Message("They are too extreme: the slope is {value:figure}.", value=slope, name=name)
     elif slope.low > 1:
-        yield Message("They vary too little: the slope is {value:figure}.", value=slope)
+        yield Message("They vary too little: the slope is {value:figure}.", value=slope, name=name)
+    elif slope.high - slope.low > 2:
+        yield Message("The slope, {value:figure}, is too uncertain to judge.", value=slope, name=name)
     elif np.isfinite(slope.low):
-        yield Message("The slope, {value:figure}, is not clearly different from the ideal of 1.", value=slope)
+        yield Message(
+            "The slope, {value:figure}, is not clearly different from the ideal of 1.", value=slope, name=name
+        )
 
 
 def _notices(cells: dict[Forecast, dict[str, Any]]) -> Iterator[Notice]:

@@ -16,7 +16,6 @@ from aucuba_engine.report.plot import (
     Stroke,
     drawable,
     padded,
-    palette_colour,
 )
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.study.slice import Slice
@@ -43,7 +42,7 @@ def tradeoff_plot(
         (Message("Specificity"), "dashed", specificity),
         (Message("Youden index"), "dotted", youden),
     ]
-    colour = palette_colour(predictor.index)
+    colour = predictor.colour
     # A cutoff between two values acts as the higher score does, so the curves are steps.
     marks: list[Mark] = [
         Line(Series(name, colour, stroke), np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1])

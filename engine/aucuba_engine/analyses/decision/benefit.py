@@ -94,7 +94,8 @@ class Benefit:
 def with_interval(values: Floats, resampled: Floats | None) -> Estimate:
     if resampled is None:
         return Estimate(values, *np.full((2, len(values)), np.nan))
-    return percentile(values, resampled)
+    # Rounded, so that rounding noise is not taken for an interval.
+    return percentile(values, resampled.round(12))
 
 
 def at(estimate: Estimate, place: int) -> Estimate:

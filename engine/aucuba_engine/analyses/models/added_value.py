@@ -245,7 +245,11 @@ def _reordering(study: Study) -> Iterator[Fix]:
     largest = max(choices, key=lambda choice: len(choice.terms))
     if largest is not choices[0]:
         order = (largest, *(choice for choice in choices if choice is not largest))
-        yield Fix(Message("Put {name} first", name=largest.label), ("predictors",), order)
+        yield Fix(
+            Message("Put {name} first", name=largest.label),
+            ("predictors",),
+            study.plan.with_predictors(order).predictors,
+        )
 
 
 def _methods(study: Study, categories: Floats, nested: bool) -> Iterator[Method]:

@@ -16,7 +16,7 @@ from aucuba_engine.fitting.model import Model
 from aucuba_engine.fitting.remarks import FAR_TOO_FEW
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, Severity
-from aucuba_engine.report.plot import Plot, Series, palette_colour
+from aucuba_engine.report.plot import Plot, Series
 from aucuba_engine.report.report import Section
 from aucuba_engine.report.table import Dash, Field, Row, Shown, Table
 from aucuba_engine.stats.intervals import Estimate, normal_p, wald
@@ -270,7 +270,7 @@ def _terms(study: Study, model: Model) -> Iterator[Row]:
 
 
 def _forest(predictor: Predictor, rows: list[dict[str, Any]], title: Message) -> Iterator[Plot]:
-    series = Series(predictor.name, palette_colour(predictor.index), key=predictor.name)
+    series = Series(predictor.name, predictor.colour, key=predictor.name)
     lines = [
         (
             Message("{term}, per {units:exact}", term=row["term"], units=row["per"])

@@ -22,7 +22,7 @@ from aucuba_engine.fitting.model import Model
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Notice, NotReady
 from aucuba_engine.report.numbers import format_number
-from aucuba_engine.report.plot import GREY, Axis, Label, Line, Mark, Plot, Series, palette_colour
+from aucuba_engine.report.plot import GREY, Axis, Label, Line, Mark, Plot, Series
 from aucuba_engine.report.report import Section
 from aucuba_engine.report.table import Field, Row, Table
 from aucuba_engine.stats.arrays import Floats
@@ -36,6 +36,7 @@ RISKS = np.array([0.5, 0.1, 0.9, 0.01, 0.99, 0.3, 0.7, 0.05, 0.95, 0.2, 0.8, 0.4
 LETTER_WIDTH = 2.0
 POINTS = Field("points", Message("Points"), "ratio")
 TOTAL = Field("total_points", Message("Total points"), "ratio")
+REPEATED = Message("Where a term has several scales, use only the one that holds the value.")
 HOW = Message("Read each value's points off the top scale, add them up, and find the risk under the total.")
 
 
@@ -62,11 +63,18 @@ def nomograms(study: Study) -> Section:
         if horizons := horizons_for(study, development(study, predictor), notices):
             plots.append(_nomogram(predictor, horizons, points, totals))
     refuse_if_empty(plots, notices)
+    splines = any(term.form == "spline" for predictor in chosen for term in predictor.model.design.terms)
     value = Field("value", Message("Value"), "text")
     return Section(
         plots=tuple(plots),
         tables=(
-            Table.of("points", Message("Nomogram points"), (f.PREDICTOR, TERM, value, POINTS), points, [HOW]),
+            Table.of(
+                "points",
+                Message("Nomogram points"),
+                (f.PREDICTOR, TERM, value, POINTS),
+                points,
+                [HOW, *[REPEATED] * splines],
+            ),
             Table.of(
                 "total_points", Message("Risk by total points"), (f.PREDICTOR, f.HORIZON, TOTAL, RISK), totals
             ),
@@ -114,7 +122,7 @@ def _nomogram(
             scales.append(Scale(title, places, _spelled(risks), (places.min(), places.max())))
             who = {"predictor": predictor.name, "horizon": horizon and horizon.cell}
             totals.append({**who, "total_points": np.sort(needed), "risk": np.sort(risks)})
-    series = Series(colour=palette_colour(predictor.index), key=predictor.name, thin=True)
+    series = Series(colour=predictor.colour, key=predictor.name, thin=True)
     terms_end = next(line for line, scale in enumerate(scales) if scale.title is TOTAL.title)
     marks = [
         mark

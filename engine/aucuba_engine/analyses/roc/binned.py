@@ -19,7 +19,6 @@ from aucuba_engine.report.plot import (
     Series,
     drawable,
     padded,
-    palette_colour,
     unit_axis,
 )
 from aucuba_engine.report.report import Method, Section
@@ -187,7 +186,7 @@ def _value(piece: Slice, place: int) -> str:
 
 
 def _ks_plot(piece: Slice, gap: float, place: int) -> Plot:
-    curve, colour = piece.curve, palette_colour(piece.predictor.index)
+    curve, colour = piece.curve, piece.predictor.colour
     values, found, false = piece.predictor.sign * curve.cutoffs, curve.sensitivity, 1 - curve.specificity
     kept = drawable(found, false)
     x = np.repeat(values[kept], 2)[1:]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,11 @@ from aucuba_engine.analyses.cutoffs.wording import AT_YOUDEN, YOUDEN_METHOD
 from aucuba_engine.analyses.direction import direction_notices
 from aucuba_engine.analyses.grading import graded
 from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD, auc_optimism, corrected
-from aucuba_engine.analyses.panels import by_subgroup, headline, named, roc_line, roc_plot
+from aucuba_engine.analyses.panels import by_subgroup, cutoff_points, headline, named, roc_line, roc_plot
 from aucuba_engine.analyses.roc.comparisons import comparisons
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Notice
-from aucuba_engine.report.plot import Band, Mark, Points, Readout
+from aucuba_engine.report.plot import Band, Mark
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Dash, Field, Row, Table
 from aucuba_engine.stats import delong, summaries
@@ -111,11 +112,11 @@ def _marks(study: Study, piece: Slice) -> Iterator[Mark]:
     ):
         yield Band(series, BAND_RATES, found.low, found.high)
     yield study.keep((piece, "roc_line"), lambda: roc_line(series, *curve.path(), sign * curve.cutoffs))
-    if cut := choosing.leading(study, piece):
-        x, y, at = np.array(
-            [[1 - cut.counts.specificity.value], [cut.counts.sensitivity.value], [sign * cut.cutoff]]
-        )
-        yield Points(series, x, y, readout=Readout(f.CUTOFF.title, at))
+    youden, chosen = choosing.optimal(study, piece, YOUDEN_CRITERION), choosing.leading(study, piece)
+    shares = partial(choosing.counts_at, study, piece)
+    yield from cutoff_points(
+        series, sign, [cut.cutoff for cut in youden], chosen.cutoff if chosen else None, shares
+    )
 
 
 def band(study: Study, piece: Slice) -> Estimate:

@@ -154,5 +154,8 @@ def _actions(study: Study, best: dict[str, int]) -> Iterator[Fix]:
         PredictorChoice(name, "lower" if sign < 0 else "higher", from_data) for name, sign in best.items()
     )
     yield Fix(
-        Message("Tick the best {count}", count=len(best)), ("predictors",), kept + ticked, view="roc_curves"
+        Message("Tick the best {count}", count=len(best)),
+        ("predictors",),
+        study.plan.with_predictors(kept + ticked).predictors,
+        view="roc_curves",
     )

@@ -11,8 +11,8 @@ from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses import pairing
 from aucuba_engine.analyses.cutoffs.wording import AT_YOUDEN, YOUDEN_METHOD
 from aucuba_engine.analyses.grading import graded
-from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD, corrected
-from aucuba_engine.analyses.panels import headline, named, roc_line, roc_plot
+from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD, apparent_note, corrected
+from aucuba_engine.analyses.panels import cutoff_points, headline, named, roc_line, roc_plot
 from aucuba_engine.analyses.roc.curves import AGAINST_CHANCE, FITTED_HERE, SHARES, small_group_notices
 from aucuba_engine.analyses.survival import choosing
 from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE, chosen_horizons
@@ -27,7 +27,7 @@ from aucuba_engine.analyses.survival.judged import (
 )
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Notice
-from aucuba_engine.report.plot import Line, Mark, Plot, Points, Readout, palette_colour
+from aucuba_engine.report.plot import Line, Mark, Plot, palette_colour
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Dash, Field, Row, Table, dashed
 from aucuba_engine.stats.censoring import CENSORED, COMPETING, EVENT
@@ -157,12 +157,14 @@ def _marks(study: Study, at: Judged) -> Iterator[Mark]:
         # A colour that the user gave the predictor would make its horizons look alike.
         series = replace(series, colour=palette_colour(study.horizons.index(at.horizon)), key="")
     yield study.keep((at, series), lambda: roc_line(series, *at.curve.path(), sign * at.ranking.cutoffs))
-    if cut := choosing.leading(study, at.piece, at.horizon):
-        found = choosing.shares(study, at, cut.cutoff)
-        x, y, value = np.array(
-            [[1 - found.specificity.value], [found.sensitivity.value], [sign * cut.cutoff]]
-        )
-        yield Points(series, x, y, readout=Readout(f.CUTOFF.title, value))
+    youden, chosen = (
+        choosing.by_method(study, at.piece, "youden", at.horizon),
+        choosing.leading(study, at.piece, at.horizon),
+    )
+    shares = partial(choosing.shares, study, at)
+    yield from cutoff_points(
+        series, sign, [cut.cutoff for cut in youden], chosen.cutoff if chosen else None, shares
+    )
 
 
 def _few(every: list[Judged], study: Study) -> Iterator[Notice]:
@@ -202,7 +204,15 @@ def _comparisons(study: Study) -> Section:
     methods += [Method(Message("Nested models were compared by the likelihood-ratio test."))] * bool(nested)
     return Section(
         tuple(sentences[:1]),
-        tables=(Table.of("timed_pairs", Message("AUCs compared"), fields, rows),),
+        tables=(
+            Table.of(
+                "timed_pairs",
+                Message("AUCs compared"),
+                fields,
+                rows,
+                apparent_note(p for pair in pairs for p in pair),
+            ),
+        ),
         notices=(pairing.nested_notice(list(nested)),) if nested else (),
         methods=tuple(methods),
     )

@@ -200,7 +200,7 @@ def _sentences(study: Study, grouping: Grouping, row: Row) -> Iterator[Message]:
 
 def _as_column(study: Study, cut: Cut) -> Iterator[Fix]:
     predictor, part = cut.piece.predictor, cut.piece.part
-    name = f"{predictor.name} {groups.at_cutoff(study, cut).names[1]}"
+    name = f"{predictor.name} ({groups.at_cutoff(study, cut).names[1]})"
     if not predictor.choice.column or part is not study.parts[0] or name in study.dataset.columns:
         return
     score = predictor.score
