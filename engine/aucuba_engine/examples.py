@@ -51,7 +51,7 @@ EXAMPLES = (
         Plan(
             outcome=Outcome("type", ("Yes",), ("No",)),
             predictors=(
-                PredictorChoice(name="Model", terms=("glu", "bmi", "ped", "age")),
+                PredictorChoice(name="glu+bmi+ped+age", terms=("glu", "bmi", "ped", "age")),
                 PredictorChoice("glu"),
             ),
             validation=Validation("set", "test"),

@@ -5,6 +5,7 @@ import re
 import openpyxl
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
@@ -168,7 +169,7 @@ def test_markers_combine_into_a_model_that_is_validated(user):
     assert user.tab.analysis.key == "models"
     user.press("3  More")
     user.qtbot.wait(60)
-    user.choose("Validation", "By a column")
+    user.choose("Validation data", "By a column")
     user.choose("Column", "set")
     user.choose("Validate on", "test")
     user.go_to("ROC")
@@ -229,3 +230,28 @@ def test_what_was_true_of_one_outcome_does_not_carry_over_to_another(user):
     user.window.session.edit(("prevalence",), 0.1)
     user.choose("Outcome", "gender")
     assert (user.plan.prevalence, user.plan.outcome.event, len(user.plan.predictors)) == (None, (), 3)
+
+
+def test_a_one_term_and_a_larger_model_are_built_and_their_decision_curves_compared(user):
+    user.open(PIMA.path)
+    user.choose("Outcome", "type")
+    for terms in (["glu"], ["glu", "bmi", "ped"]):
+        user.press("Combine")
+        for name in terms:
+            user.tick(name, user.dialog.list)
+        user.press("OK")
+    user.go_to("Decision curve")
+    shown = {row["Predictor"]: row["Net benefit (95% CI)"].split()[0] for row in user.table()}
+
+    frame, expected = pd.read_csv(PIMA.path), {}
+    for name, terms in (("Model 2", ["glu", "bmi", "ped"]), ("Model 1", ["glu"])):
+        event = frame.type == "Yes"
+        positive = sm.Logit(event, sm.add_constant(frame[terms])).fit(disp=0).predict() >= 0.2
+        expected[name] = (positive & event).mean() - (positive & ~event).mean() / 4
+    assert shown == {name: f"{benefit:.3f}" for name, benefit in expected.items()}
+    user.choose(user.tab.views, "Difference in net benefit")
+    (row,) = user.table()
+    assert (row["Predictor"], row["Compared with"]) == ("Model 2", "Model 1")
+    assert row["Difference in net benefit (95% CI)"].startswith(
+        f"{expected['Model 2'] - expected['Model 1']:.3f} ("
+    )

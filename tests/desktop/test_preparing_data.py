@@ -90,7 +90,7 @@ def test_a_second_file_validates(user, tmp_path):
     user.open(tmp_path / "train.csv")
     user.window.session.set_plan(PIMA.plan.set(("validation",), None))
     user.press("3  More")
-    user.choose("Validation", "A second file…")
+    user.choose("Validation data", "A second file…")
     user.give_file(tmp_path / "test.csv")
     validated = next(row for row in user.table() if row["Sample"] == "Validation")
     assert (validated["Patients"], validated["AUC (95% CI)"][:5]) == ("332", "0.858")

@@ -39,7 +39,7 @@ class MoreForm(Form):
         )
         self.way = Choice(self._validate)
         self.add(
-            Message("Validation"),
+            Message("Validation data"),
             self.way,
             lambda plan: self.way.offer(WAYS.items(), way_of_validating(plan)),
         )

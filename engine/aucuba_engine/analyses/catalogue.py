@@ -91,6 +91,9 @@ def run_all(study: Study, name: str = "", keys: Collection[str] = (), *, for_wor
     chosen = [analysis for analysis in ANALYSES if not keys or analysis.key in keys]
     # A view that two tabs show is reported once, under the later.
     home = {view.key: analysis for analysis in chosen for view in analysis.views}
+    if study.plan.timed:
+        # It stands for ROC and Cutoffs, so it comes where they would.
+        chosen.sort(key=lambda analysis: analysis not in (ROC, SURVIVAL_ROC))
     reports: list[Report] = []
     refusals: list[Refusal] = []
     for analysis in chosen:

@@ -34,7 +34,10 @@ AUC_CORRECTED = Field(
 SE = Field("se", Message("SE"), help=Message("Standard error: the estimate's typical error from sampling."))
 Z = Field("z", "z", "ratio", Message("The estimate in standard errors."))
 P = Field(
-    "p", "p", "p", Message("The chance of a result at least this extreme if there were no true effect.")
+    "p",
+    Message("p"),
+    "p",
+    Message("The chance of a result at least this extreme if there were no true effect."),
 )
 P_HOLM = Field("p_holm", Message("Holm p"), "p", Message("The p value adjusted for testing several pairs."))
 CHI2 = Field("chi2", "χ²", "ratio", Message("The test statistic. Larger values are stronger evidence."))

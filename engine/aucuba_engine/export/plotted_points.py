@@ -12,7 +12,7 @@ from aucuba_engine.report.styling import legend_text
 from aucuba_engine.report.table import Field, Table
 
 MOST_POINTS = 5000
-_KINDS = {Line: Message("Line"), Band: Message("Band"), Points: Message("Points"), Bars: Message("Bars")}
+_KINDS = {Line: Message("Line"), Band: Message("Band"), Points: Message("Dots"), Bars: Message("Bars")}
 
 
 def plotted_points(plot: Plot, language: Language) -> Table | None:

@@ -103,6 +103,7 @@ class _Writer:
             self.add(f"{number}. {REFERENCES[key]}", "Reference")
         if lists:
             self.add(Message("Reporting checklists"), "Heading 1")
+            self.document.paragraphs[-1].paragraph_format.page_break_before = True
             self.add(
                 Message("Items are shortened here. Check the paper against each guideline's full wording.")
             )
@@ -182,4 +183,6 @@ class _Writer:
 
 
 def _before_stop(sentence: str, addition: str) -> str:
-    return re.sub(r"[.。]?\Z", lambda stop: f" {addition}{stop[0]}", sentence, count=1)
+    return re.sub(
+        r"[.。]?\Z", lambda stop: f"{' ' * addition[0].isascii()}{addition}{stop[0]}", sentence, count=1
+    )

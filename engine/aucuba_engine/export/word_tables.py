@@ -1,5 +1,6 @@
 """Three-line tables that fit the page: on one line a cell if they can, else stacked, turned or split."""
 
+import itertools
 import re
 from dataclasses import dataclass, replace
 from xml.sax.saxutils import escape
@@ -10,6 +11,7 @@ from docx.oxml.xmlchemy import BaseOxmlElement
 
 from aucuba_engine.export.grid import Grid
 from aucuba_engine.export.splitting import split_columns
+from aucuba_engine.export.text import is_wide
 from aucuba_engine.export.typeset import pieces, text_width
 from aucuba_engine.report.message import Language
 from aucuba_engine.report.table import Table
@@ -125,4 +127,6 @@ def _width(text: str) -> float:
 
 
 def _longest_piece(text: str) -> float:
-    return min(max((_width(piece.strip()) for piece in pieces(text)), default=0), 1.3 * WRAP_AT)
+    # Chinese and Japanese can break anywhere, but a word of up to five characters should stay whole.
+    words = (*pieces(text), *("".join(run)[:5] for wide, run in itertools.groupby(text, is_wide) if wide))
+    return min(max((_width(word.strip()) for word in words), default=0), 1.3 * WRAP_AT)

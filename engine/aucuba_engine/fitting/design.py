@@ -41,11 +41,15 @@ class CodedTerm:
     @property
     def column_names(self) -> list[str]:
         if self.form == "category":
-            return [f"{self.name} = {level}" for level in self.level_names[1:]]
+            return [self.at_level(level) for level in self.level_names[1:]]
         return [self.name + "′" * primes for primes in range(max(len(self.points) - 1, 1))]
 
     def known(self, values: Floats) -> Bools:
         return np.isin(values, self.points) if self.form == "category" else ~np.isnan(values)
+
+    def at_level(self, level: str) -> str:
+        """A group such as "≥ 65" brings its own sign."""
+        return f"{self.name}{':' if level[0] in '<>≤≥' else ' ='} {level}"
 
     def expand(self, values: Floats) -> Floats:
         """A row for each of the term's coefficients."""

@@ -147,6 +147,9 @@ class Cells:
         if not proved and (others % 1 > 0).any() and others.max() < 100:
             return sign
         marks = proved or self.file_marks
+        # Among whole numbers in the hundreds, 1,042 is no 1.042.
+        if not marks and sign == "," and len(others) and np.median(others) >= 100 and not (others % 1).any():
+            return "."
         if len(marks) != 1:
             return None
         (mark,) = marks

@@ -137,11 +137,11 @@ def interventions_avoided(study: Study) -> Section:
     return Section(
         tuple(
             Message(
-                "At a threshold of {threshold:percent}, {name} avoids a net {avoided:ratio} interventions in "
+                "At a threshold of {threshold:percent}, {name} avoids a net {avoided} interventions in "
                 "every 100 patients, against treating all.",
                 threshold=study.plan.analyses.dca.threshold,
                 name=benefit.forecast.name,
-                avoided=100 * benefit.on(scale)[benefit.chosen],
+                avoided=round(100 * benefit.on(scale)[benefit.chosen], 1),
             )
             for benefit in leading(benefits)
         ),

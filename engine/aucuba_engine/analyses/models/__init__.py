@@ -17,7 +17,7 @@ MODELS = Analysis(
     Message("Models"),
     (
         View("coefficients", Message("Coefficients"), coefficients.coefficients),
-        View("model_validation", Message("Validation"), validation.validation),
+        View("model_validation", Message("Model validation"), validation.validation),
         View("added_value", Message("Added value"), added_value.added_value),
         View("proportional_hazards", Message("Proportional hazards"), hazards.proportional_hazards, timed),
         View("nomogram", Message("Nomogram"), nomogram.nomograms),

@@ -185,7 +185,7 @@ def _effects(model: Model, solution: Solution, terms: range) -> Iterator[dict[st
             yield {"term": term.name, "ratio": NOT_SELECTED if unchosen else LEFT_OUT}
             continue
         if term.form == "category":
-            yield {"term": f"{term.name} = {term.level_names[0]}", "ratio": REFERENCE}
+            yield {"term": term.at_level(term.level_names[0]), "ratio": REFERENCE}
         if term.form == "spline":
             test = regression.likelihood_ratio(solution, model.term != index)
             label, contrast = _quartiles(model, term)

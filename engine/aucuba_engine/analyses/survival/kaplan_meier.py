@@ -200,7 +200,8 @@ def _sentences(study: Study, grouping: Grouping, row: Row) -> Iterator[Message]:
 
 def _as_column(study: Study, cut: Cut) -> Iterator[Fix]:
     predictor, part = cut.piece.predictor, cut.piece.part
-    name = f"{predictor.name} ({groups.at_cutoff(study, cut).names[1]})"
+    rule = groups.at_cutoff(study, cut).names[1]
+    name = f"{predictor.name} [{rule[1:].strip()}]"
     if not predictor.choice.column or part is not study.parts[0] or name in study.dataset.columns:
         return
     score = predictor.score
@@ -217,7 +218,9 @@ def _as_column(study: Study, cut: Cut) -> Iterator[Fix]:
         chosen_from_data=not wording.is_prespecified(study.plan.analyses.survival_roc, cut.method),
     )
     yield Fix(
-        Message("Make “{name}” a column", name=name), ("new_columns",), (*study.plan.new_columns, column)
+        Message("Make “{name}” a column", name=f"{predictor.name} {rule}"),
+        ("new_columns",),
+        (*study.plan.new_columns, column),
     )
 
 

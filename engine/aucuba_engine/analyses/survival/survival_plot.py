@@ -31,7 +31,7 @@ from aucuba_engine.study.parts import time_scale
 from aucuba_engine.study.study import Study
 
 # The height of a line of the number-at-risk table, where the curves' height is 1.
-LINE = 0.085
+LINE = 0.1
 MOST_CENSOR_MARKS = 200
 
 
