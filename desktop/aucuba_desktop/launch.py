@@ -5,8 +5,8 @@ import gc
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from aucuba_desktop import errors, language, theme
 from aucuba_desktop.main_window import MainWindow
@@ -27,12 +27,18 @@ def main() -> int:
     )
     asked = parser.parse_args()
     application = QApplication(sys.argv[:1])
-    configure(application)
     if asked.self_test:
         from aucuba_desktop.self_test import self_test
 
+        configure(application)
         return self_test(asked.self_test)
-    window = MainWindow()
+    try:
+        configure(application)
+        window = MainWindow()
+    except Exception as error:
+        # There is no console on Windows. In English, since a translation may be what failed.
+        QMessageBox.critical(None, "Aucuba", str(errors.as_refusal(error)))
+        raise
     errors.catch_unexpected(window)
     window.show()
     QTimer.singleShot(50, window.warm_up)
@@ -43,10 +49,8 @@ def main() -> int:
 
 def configure(application: QApplication) -> None:
     application.setApplicationName("Aucuba")
-    application.setOrganizationName("Aucuba")
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("aucuba")
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     theme.install(application)
     language.switch(language.preferred())
     _collect_garbage_here(application)

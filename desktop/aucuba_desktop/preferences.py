@@ -1,4 +1,4 @@
-"""The little that is remembered between runs. None of it is patient data."""
+"""The little that is remembered between runs."""
 
 from pathlib import Path
 
@@ -8,11 +8,11 @@ MOST_RECENT = 6
 
 
 def get(name: str) -> str:
-    return str(QSettings().value(name, ""))
+    return str(_settings().value(name, ""))
 
 
 def put(name: str, value: str) -> None:
-    QSettings().setValue(name, value)
+    _settings().setValue(name, value)
 
 
 def recent_files() -> list[Path]:
@@ -30,8 +30,16 @@ def last_folder() -> Path:
 
 
 def private_folder() -> Path:
-    """On this machine and for this user alone: never the part of a Windows profile that roams."""
-    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+    folder = _local_folder()
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o700)
     return folder
+
+
+def _settings() -> QSettings:
+    return QSettings(str(_local_folder() / "settings.ini"), QSettings.Format.IniFormat)
+
+
+def _local_folder() -> Path:
+    """Never the part of a Windows profile that roams: even a file's name can name a patient."""
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))

@@ -20,7 +20,6 @@ from aucuba_engine.report.notice import Refusal
 from aucuba_engine.saving import replacing
 
 FORMAT = 1
-SUFFIX = ".aucuba"
 _INDEX = "project.json"
 _MAX_INDEX_BYTES = 50_000_000
 _LOWEST_CODE = -2 * MOST_DECIMALS - 1

@@ -6,7 +6,7 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from PySide6.QtCore import QSettings, QStandardPaths, Qt
+from PySide6.QtCore import QStandardPaths, Qt
 
 from aucuba_desktop import errors, language, launch, preferences
 from aucuba_desktop.main_window import MainWindow
@@ -24,7 +24,6 @@ def application(qapp):
 def profile(application, tmp_path, monkeypatch):
     """A new user's settings and folders."""
     folder = tmp_path / "profile"
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "settings"))
     places = SimpleNamespace(
         StandardLocation=QStandardPaths.StandardLocation,
         writableLocation=lambda kind: str(folder / kind.name),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QToolButton
 
 from aucuba_desktop.session import Session
@@ -20,9 +20,10 @@ class SidePanel(QFrame):
         self.outcome = OutcomeForm(session, overview)
         self.markers = MarkerPicker(session, overview)
         self.more = MoreForm(session, overview, pick_second_file)
-        self.fold = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
+        self.fold = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.fold.setObjectName("heading")
         self.fold.setCheckable(True)
+        self.fold.setIconSize(QSize(10, 10))
         self.fold.toggled.connect(self._follow_plan)
         self.fold.toggled.connect(lambda: retab(self))
         self.fold.toggled.connect(lambda shown: reveal(self.more if shown else self.fold))
@@ -52,4 +53,5 @@ class SidePanel(QFrame):
         title = (
             Message("3  More options ({count} in use)", count=count) if count else Message("3  More options")
         )
-        self.fold.setText(f"{caption(title)}  {'▾' if self.fold.isChecked() else '▸'}")
+        self.fold.setText(caption(title))
+        self.fold.setArrowType(Qt.ArrowType.DownArrow if self.fold.isChecked() else Qt.ArrowType.RightArrow)

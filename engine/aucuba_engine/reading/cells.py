@@ -148,7 +148,13 @@ class Cells:
             return sign
         marks = proved or self.file_marks
         # Among whole numbers in the hundreds, 1,042 is no 1.042.
-        if not marks and sign == "," and len(others) and np.median(others) >= 100 and not (others % 1).any():
+        if (
+            not marks
+            and sign == ","
+            and len(others) > 4
+            and np.median(others) >= 100
+            and not (others % 1).any()
+        ):
             return "."
         if len(marks) != 1:
             return None

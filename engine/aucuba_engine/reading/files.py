@@ -7,7 +7,7 @@ import numpy as np
 
 from aucuba_engine.plan import Plan
 from aucuba_engine.reading.dataset import Names
-from aucuba_engine.reading.delimited import ENCODINGS, SEPARATORS, Delimited, decode
+from aucuba_engine.reading.delimited import Delimited, decode
 from aucuba_engine.reading.grid import MAX_BYTES, Grid, too_large
 from aucuba_engine.reading.layout import find_table
 from aucuba_engine.reading.rows import MOST_COLUMNS, glance
@@ -18,8 +18,6 @@ from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Refusal
 
 __all__ = [
-    "ENCODINGS",
-    "SEPARATORS",
     "SUFFIXES",
     "Preview",
     "RawTable",

@@ -12,8 +12,8 @@ from aucuba_engine.report.table import Shown
 from aucuba_engine.stats.cutoffs import printable
 
 RULES = {rule: Shown(rule, sign) for rule, sign in RULE_SIGNS.items()} | {
-    ">= <": Shown(">= <", "≥ <"),
-    "<= >": Shown("<= >", "≤ >"),
+    ">= <": Shown(">= <", "≥"),
+    "<= >": Shown("<= >", "≤"),
 }
 
 
@@ -30,8 +30,13 @@ def rule_cells(column: Column | None, sign: int, cutoff: float, next_lower: floa
                 return {"rule": rule, "cutoff": column.levels.labels[int(plain)]}
             if plain != value:
                 limit = ">" if value > plain else "<"
-                rule = RULES[limit if np.sign(value - plain) == sign else f"{rule.value} {limit}"]
-                return {"rule": rule, "cutoff": Shown(float(plain), format_number(plain, "exact"))}
+                shown = format_number(plain, "exact")
+                if np.sign(value - plain) == sign:
+                    return {"rule": RULES[limit], "cutoff": Shown(float(plain), shown)}
+                return {
+                    "rule": RULES[f"{rule.value} {limit}"],
+                    "cutoff": Shown(float(plain), f"“{limit}{shown}”"),
+                }
     return {
         "rule": rule,
         "cutoff": Shown(value, format_number(sign * printable(cutoff, next_lower), "exact")),
