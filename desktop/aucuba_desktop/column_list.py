@@ -72,7 +72,7 @@ class ColumnList(QWidget):
         super().__init__()
         self._all: Sequence[str] = ()
         self._model = _Names(self)
-        self.search = QLineEdit(placeholderText=tr(Message("Search")), clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText=tr(Message("Search")))
         self.search.textChanged.connect(self._list)
         self.view = _View(showGrid=False, wordWrap=False)
         self.view.setTabKeyNavigation(False)

@@ -54,6 +54,8 @@ def configure(application: QApplication) -> None:
     theme.install(application)
     language.switch(language.preferred())
     _collect_garbage_here(application)
+    # The window gives up Python's lock at most calls into Qt, and would wait 5 ms to get it back each time.
+    sys.setswitchinterval(0.0005)
 
 
 def _collect_garbage_here(application: QApplication) -> None:

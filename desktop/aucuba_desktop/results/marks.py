@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPen
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtGui import QColor, QPen, QTransform
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsSimpleTextItem
 
 from aucuba_desktop.language import tr
 from aucuba_desktop.theme import DARK, Colours
@@ -58,7 +58,13 @@ def items_for(mark: Mark, colours: Colours) -> Iterator[Any]:
         case Rule():
             yield pg.InfiniteLine(mark.at, 90 if mark.axis == "x" else 0, pen=pen(mark.series, colours, 1.2))
         case Label():
-            text = pg.TextItem(tr(mark.text), colours.text, anchor=(ANCHORS[mark.align], 0.5))
+            text = QGraphicsSimpleTextItem(tr(mark.text))
+            text.setBrush(QColor(colours.text))
+            text.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
+            size = text.boundingRect()
+            text.setTransform(
+                QTransform.fromTranslate(-ANCHORS[mark.align] * size.width(), -size.height() / 2)
+            )
             text.setPos(mark.x, mark.y)
             yield text
 

@@ -39,7 +39,7 @@ from aucuba_engine.report.report import Section
 from aucuba_engine.report.styling import styled
 
 # Of sentences, before "More".
-MOST_LINES = 10
+FEWEST_LINES, MOST_LINES = 7, 10
 
 
 class AnalysisTab(QFrame):
@@ -206,7 +206,7 @@ class AnalysisTab(QFrame):
             if self.plot_view.isVisibleTo(self)
             else MOST_LINES
         )
-        fitting = max(sum(total <= min(room, MOST_LINES) for total in lines), 1)
+        fitting = max(sum(total <= min(max(room, FEWEST_LINES), MOST_LINES) for total in lines), 1)
         shown = texts if self.more.isChecked() else texts[:fitting]
         self.summary.setText(
             "".join(f"<p style='margin: 0 0 6px 0'>{html.escape(text)}</p>" for text in shown)

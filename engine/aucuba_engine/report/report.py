@@ -1,8 +1,8 @@
 """What an analysis returns."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from aucuba_engine.plan import Plan
 from aucuba_engine.report.message import Message, Text
@@ -37,14 +37,9 @@ class Section:
     def summary_for(self, plot: Plot) -> list[Message]:
         """Sentences on what `plot` shows come before those on other predictors or horizons."""
         shown = set(_subjects(plot.caption, "details"))
-        return sorted(
-            self.summary,
-            key=lambda text: len(set(_subjects(text, "name")) - shown) if shown & self._named else 0,
-        )
-
-    @cached_property
-    def _named(self) -> set[Text]:
-        return {subject for text in self.summary for subject in _subjects(text, "name")}
+        about = {text: set(_subjects(text, "name")) for text in self.summary}
+        opening = list(itertools.takewhile(lambda text: not about[text], self.summary))
+        return opening + sorted(self.summary[len(opening) :], key=lambda text: -len(about[text] & shown))
 
 
 def _subjects(text: object, slot: str, inside: bool = False) -> Iterator[Text]:

@@ -186,17 +186,18 @@ def _spelled(values: Floats) -> list[str]:
 
 def _marks(scale: Scale, y: float, series: Series) -> Iterator[Mark]:
     """Labels go above the line where there is room. A category's may also go below."""
-    yield Line(series, np.array(scale.ends, float), np.array([y, y], float))
+    strokes = [(scale.ends[0], y), (scale.ends[1], y)]
     taken: dict[int, list[tuple[float, float]]] = {1: [], -1: []}
     for place, label in zip(scale.places.tolist(), scale.labels, strict=True):
         half = LETTER_WIDTH * (len(label) - label.count(".") / 2 + 0.5) / 2
         sides = (1, -1) if scale.every_label or len(scale.labels) == 2 else (1,)
         if side := next((s for s in sides if all(abs(place - at) > half + own for at, own in taken[s])), 0):
             taken[side].append((place, half))
-            yield Line(series, np.array([place, place]), np.array([y, y + 0.1 * side]))
+            strokes += [(np.nan, np.nan), (place, y), (place, y + 0.1 * side)]
             yield Label(
                 label,
                 place,
                 y + 0.3 * side,
                 "left" if place - half < -6 else "right" if place + half > 106 else "center",
             )
+    yield Line(series, *np.array(strokes, float).T)
