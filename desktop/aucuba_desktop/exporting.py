@@ -141,7 +141,8 @@ def _figures(
 def _document(
     calculator: Calculator, state: State, path: Path, language: Language, progress: Progress
 ) -> None:
-    refuse_to_overwrite(path, state.files)
+    # A reopened project knows its source only by name.
+    refuse_to_overwrite(path, [*state.files, path.parent / state.project.table.source])
     results = _results(calculator, state, progress, for_word=path.suffix.lower() == ".docx")
     write_document(results, path, language, progress)
 

@@ -46,7 +46,7 @@ class Files:
             then()
             return
         answers: list[Answer] = [
-            (Message("Save project"), partial(self.save, then)),
+            (Message("Save project"), partial(self.save, partial(self.leave, then))),
             (Message("Don't save"), then),
         ]
         tell(self.window, Message("Your choices have not been saved. Save them as a project first?"), answers)
@@ -147,8 +147,7 @@ class Files:
         def write(path: Path) -> None:
             try:
                 refuse_to_overwrite(path, self.session.state.files)
-                # The calculator holds a patient's values, and a plan is made to be passed on.
-                save_plan(path, self.session.plan.set(("analyses", "models", "patient"), None))
+                save_plan(path, self.session.plan.without_patient)
             except Refusal as refusal:
                 self._tell(refusal)
             else:
@@ -217,7 +216,8 @@ class Files:
 
             self.reader.run(partial(opening.read_seconds, session.state), done, self._tell)
 
-        self._read(source, session.plan, read)
+        # The same sheet, even if another has since been put before it.
+        self._read(source, session.plan.set(("sheet",), session.state.project.table.sheet), read)
 
     @staticmethod
     def _replace_table(session: Session, source: Path | str | None, table: "RawTable", plan: Plan) -> None:

@@ -6,8 +6,8 @@ from datetime import date
 from functools import cached_property
 
 import numpy as np
-from msgspec.structs import replace
 
+from aucuba_engine.follow_up import follow_up_times
 from aucuba_engine.plan import Filter, Outcome, Plan, Validation, Value
 from aucuba_engine.reading.dataset import Column, Dataset
 from aucuba_engine.reading.values import YES_NO, key
@@ -98,12 +98,17 @@ def select_cohort(dataset: Dataset, plan: Plan) -> Cohort:
         raise Refusal(Message("No row passes the filter {rule}.", rule=[worded(f) for f in plan.filters]))
     roles = _roles(column, outcome, kept)
     status = np.append(roles, MISSING)[column.levels.codes]
+    blank = status == MISSING
+    status[blank] = _role_of_blanks(column, outcome, status[kept])
     leave_out(status == MISSING, Message("No value in “{column}”", column=column.name))
     leave_out(
         status == EXCLUDED, Message("The value in “{column}” is set to be left out", column=column.name)
     )
-    time = _follow_up(dataset, outcome, kept)
-    if time is not None:
+    time = None
+    if outcome.timed:
+        time, open_ended = follow_up_times(dataset, outcome, kept, status == NON_EVENT)
+        # Whatever happened after ">60", all that is known is that it had not by then.
+        status[open_ended] = NON_EVENT
         leave_out(np.isnan(time), Message("No follow-up time"))
         leave_out(time < 0, Message("Negative follow-up time"))
     rows = np.flatnonzero(kept)
@@ -116,6 +121,8 @@ def select_cohort(dataset: Dataset, plan: Plan) -> Cohort:
         role: tuple(_named(column, int(level)) for level in np.flatnonzero(roles == role))
         for role in (NON_EVENT, EVENT, COMPETING)
     }
+    if outcome.blank == "non_event" and blank.any():
+        labels[NON_EVENT] += (f"{column.name} = –",)
     development = ~_validating(dataset, rows, status, plan.validation, plan.seed)
     return Cohort(dataset, rows, status, None if time is None else time[rows], development, labels, left_out)
 
@@ -203,38 +210,18 @@ def _roles(column: Column, outcome: Outcome, kept: Bools) -> Ints:
     return roles
 
 
-def _follow_up(dataset: Dataset, outcome: Outcome, kept: Bools) -> Floats | None:
-    if not outcome.timed:
-        return None
-    if outcome.time and (outcome.start or outcome.end):
-        raise Refusal(Message("Give either a follow-up column or two date columns, not both."))
-    if outcome.time:
-        names, time = [outcome.time], dataset[outcome.time].numbers()
-    elif outcome.start and outcome.end:
-        names, time = (
-            [outcome.start, outcome.end],
-            dataset[outcome.end].days() - dataset[outcome.start].days(),
+def _role_of_blanks(column: Column, outcome: Outcome, status: Ints) -> int:
+    """Many files mark the event alone, and leave everyone else blank."""
+    if outcome.blank is None and (status == MISSING).any() and not (status == NON_EVENT).any():
+        text = Message(
+            "No value of “{column}” stands for patients without the event, and {count:row is|rows are} blank.",
+            column=column.name,
+            count=np.count_nonzero(status == MISSING),
         )
-    else:
-        raise NotReady(Message("Pick the follow-up time, or the two dates that it runs between."))
-    if (negative := dataset.row_numbers[kept & (time < 0)]).size and not outcome.leave_out_negative:
-        fix = Fix(Message("Leave out these rows"), ("outcome", "leave_out_negative"), True)
-        if not outcome.time and len(negative) > np.count_nonzero(kept & (time > 0)):
-            fix = Fix(
-                Message("Swap the two dates"),
-                ("outcome",),
-                replace(outcome, start=outcome.end, end=outcome.start),
-            )
-        raise Refusal(
-            Message(
-                "Follow-up from “{columns}” is negative in {count:row|rows}, first in row {row:exact}.",
-                columns=names,
-                count=len(negative),
-                row=negative[0],
-            ),
-            fix,
-        )
-    return time
+        fixes = [Fix(Message("Blank means no event"), ("outcome", "blank"), "non_event")]
+        fixes += [Fix(Message("Leave out these rows"), ("outcome", "blank"), "exclude")] * outcome.timed
+        raise Refusal(text, *fixes)
+    return NON_EVENT if outcome.blank == "non_event" else MISSING
 
 
 def _validating(

@@ -57,7 +57,9 @@ class Outcome(Choices, frozen=True):
     start: str | None = None
     end: str | None = None
     unit: TimeUnit | None = None
-    leave_out_negative: bool = False
+    # Unset, blanks are left out, unless they could be all the patients without the event.
+    blank: Literal["non_event", "exclude"] | None = None
+    leave_out_doubtful_times: bool = False
 
     @property
     def timed(self) -> bool:
@@ -272,6 +274,11 @@ class Plan(Choices, frozen=True):
             yield from predictor.columns
         yield from (rule.column for rule in self.filters)
         yield from (self.subgroup, self.validation.column if self.validation else None)
+
+    @property
+    def without_patient(self) -> "Plan":
+        """For passing on: the calculator holds one patient's values."""
+        return self.set(("analyses", "models", "patient"), None)
 
     def with_predictors(self, choices: Iterable[PredictorChoice]) -> "Plan":
         """Those that stay keep their colours, and new ones take the first that are free."""

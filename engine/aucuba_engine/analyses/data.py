@@ -45,7 +45,7 @@ def data_report(study: Study) -> Report:
         {"setting": Message("File"), "value": study.dataset.source},
         {"setting": Message("Bootstrap resamples"), "value": str(study.resamples)},
         {"setting": Message("Random seed"), "value": str(study.plan.seed)},
-        *_changed("", msgspec.to_builtins(study.plan), msgspec.to_builtins(Plan())),
+        *_changed("", msgspec.to_builtins(study.plan.without_patient), msgspec.to_builtins(Plan())),
     ]
     tables = (
         Table.of("rows", Message("Rows read, left out and analysed"), (STEP, ROWS), flow),

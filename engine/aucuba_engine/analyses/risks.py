@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from aucuba_engine.analyses.survival.horizons import chosen_horizons, follow_up, out_of_range
+from aucuba_engine.analyses.survival.horizons import chosen_horizons, follow_up, risk_out_of_range
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Notice, Refusal, Severity
 from aucuba_engine.report.report import Method
@@ -70,7 +70,7 @@ def forecasts(study: Study, *, shared: bool = False) -> Forecasts:
             made_for = piece.predictor.choice.horizon
             if horizon and made_for in study.plan.horizons and made_for != horizon.typed:
                 continue
-            if horizon and (notice := out_of_range(study, piece, horizon)):
+            if horizon and (notice := risk_out_of_range(study, piece, horizon)):
                 beyond.append(Forecast(piece, horizon))
                 notices.append(notice)
             else:

@@ -47,8 +47,9 @@ class Calibration:
     @classmethod
     def of(cls, risk: Floats, cases: Floats, controls: Floats, weighting: Weighting) -> "Calibration":
         """From each row's weight as a case and as a control. A row with neither was censored."""
-        known = np.flatnonzero(cases + controls)
-        return cls(risk[known], cases[known] > 0, (cases + controls)[known], weighting)
+        weights = cases + controls
+        known = slice(None) if weights.all() else np.flatnonzero(weights)
+        return cls(risk[known], cases[known] > 0, weights[known], weighting)
 
     @cached_property
     def uncertain(self) -> "Calibration":
@@ -131,11 +132,11 @@ class Calibration:
     def _mixed(self) -> bool:
         return bool(self.event.any() and not self.event.all())
 
-    @cached_property
+    @property
     def _logit(self) -> Floats:
-        return special.logit(self.risk)
+        return np.log(self.risk / (1 - self.risk))
 
-    @cached_property
+    @property
     def _design(self) -> Floats:
         return np.stack([np.ones(len(self.risk)), self._logit]).T
 

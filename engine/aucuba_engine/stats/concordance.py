@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aucuba_engine.stats.arrays import Floats, Ints, ratio, sums_by_bin
-from aucuba_engine.stats.censoring import FollowUp, before, from_the_end, share
+from aucuba_engine.stats.censoring import FollowUp, LifeTable, before, from_the_end, share
 
 
 class Concordance(NamedTuple):
@@ -34,7 +34,9 @@ def harrell(follow_up: FollowUp, score: Floats) -> Concordance:
 def harrell_and_uno(follow_up: FollowUp, score: Floats, horizons: list[float]) -> list[Concordance]:
     """Harrell's C, then Uno's up to each horizon, whose standard error takes its weights as known."""
     level, everyone = _levels(follow_up), np.ones(len(score))
-    weight = share(np.ones(1), before(follow_up.table.uncensored) ** 2)[follow_up.place]
+    table = follow_up.table
+    ended = LifeTable(np.array([table.censored + table.competing, table.events, 0 * table.events]))
+    weight = share(np.ones(1), before(ended.uncensored) ** 2)[follow_up.place]
     first = np.array([follow_up.event, *(weight * follow_up.cases(horizon) for horizon in horizons)], float)
     # Each row's pairs as the one who fails first, then, with time and score reversed, as the other.
     wins, pairs = first * _outranked(level, score, everyone), first * _later(level, everyone)

@@ -122,7 +122,7 @@ class Predictor:
     def worded(self, score: float, next_lower: float) -> str:
         """One score as the user knows it: a level, a number, or a result beyond a limit."""
         rule, value = rule_cells(self._column, self.sign, score, next_lower).values()
-        return rule.value[-1].strip("=") + getattr(value, "text", value)
+        return (rule.value if rule.value in ("<", ">") else "") + getattr(value, "text", value)
 
     def _given_risk(self) -> Floats:
         assert self._column is not None

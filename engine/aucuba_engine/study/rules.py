@@ -35,7 +35,7 @@ def rule_cells(column: Column | None, sign: int, cutoff: float, next_lower: floa
                     return {"rule": RULES[limit], "cutoff": Shown(float(plain), shown)}
                 return {
                     "rule": RULES[f"{rule.value} {limit}"],
-                    "cutoff": Shown(float(plain), f"“{limit}{shown}”"),
+                    "cutoff": Shown(float(plain), limit + shown),
                 }
     return {
         "rule": rule,

@@ -38,7 +38,7 @@ class Slice:
 
     @cached_property
     def score(self) -> Floats:
-        return self.predictor.score[self.rows]
+        return self._own(self.predictor.score)
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -55,7 +55,10 @@ class Slice:
         return delong.influence(self.ranking, self.curve, self.event)
 
     def risk(self, horizon: float | None) -> Floats:
-        return self.predictor.risk(horizon)[self.rows]
+        return self._own(self.predictor.risk(horizon))
+
+    def _own(self, values: Floats) -> Floats:
+        return values if len(self.rows) == len(values) else values[self.rows]
 
     @property
     def usable(self) -> bool:

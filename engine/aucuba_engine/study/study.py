@@ -62,7 +62,8 @@ class Study:
         """`work()`, done once. `key` must hold every analysis option that the work depends on."""
         if key not in self._kept:
             self.progress(0, 0)
-            self._kept[key] = work()
+            # An export and the window may both get here. The first result stands, for identity matters.
+            self._kept.setdefault(key, work())
         return self._kept[key]
 
     @property

@@ -84,7 +84,7 @@ def test_the_printed_rule_gives_the_printed_counts(data, direction):
     text = TableText(optimal_cutoffs(study).tables[1], "en")
     for row in range(text.shape[0]):
         rule, cutoff, tp, fp = (text.cell(row, column) for column in range(2, 6))
-        positive = RULES[rule[0]](np.array([*map(ranked, data["a"])]), ranked(rule[1:] + cutoff))
+        positive = RULES[rule](np.array([*map(ranked, data["a"])]), ranked(cutoff))
         assert [int(tp), int(fp)] == [np.sum(positive & (data["y"] == outcome)) for outcome in (1, 0)]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from aucuba_engine.analyses.survival.horizons import chosen_horizons, out_of_range
+from aucuba_engine.analyses.survival.horizons import chosen_horizons, risk_out_of_range
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady, Refusal
 from aucuba_engine.report.report import Method
@@ -35,10 +35,7 @@ def horizons_for(study: Study, piece: Slice, notices: list[Notice]) -> list[Hori
     """Where `piece` can be judged; just None without follow-up. Adds to `notices` for those out of range."""
     if not study.plan.timed:
         return [None]
-    fitted = development(study, piece.predictor)
-    faults = {
-        h: out_of_range(study, piece, h) or out_of_range(study, fitted, h) for h in chosen_horizons(study)
-    }
+    faults = {h: risk_out_of_range(study, piece, h) for h in chosen_horizons(study)}
     notices += filter(None, faults.values())
     return [horizon for horizon, fault in faults.items() if not fault]
 

@@ -145,7 +145,8 @@ def by_column(study: Study, name: str, part: Part) -> Grouping | None:
     if not len(rows):
         return None
     known, search = FollowUp(require_follow_up(study)[rows], cohort.status[rows]), None
-    if column.chosen_from_data and len(present) == 2 and not any(s.chosen_from_data for s in column.sources):
+    chosen_here = column.chosen_from_data and not part.validates
+    if chosen_here and len(present) == 2 and not any(s.chosen_from_data for s in column.sources):
         values = column.sources[0].ranking()[cohort.rows[rows]]
         search = _search(logrank.splits(known, Ranking(values)), int(np.sum(group == group[values.argmax()])))
     details = [cell for cell in (part.subgroup, part.sample and SAMPLE_NAMES[part.sample]) if cell]
@@ -153,7 +154,7 @@ def by_column(study: Study, name: str, part: Part) -> Grouping | None:
     names = tuple(column.levels.labels[code] for code in present)
     labels = {"grouped_by": column.name, **part.labels}
     subject = column.sources[0].name if column.chosen_from_data else column.name
-    return Grouping(title, subject, part, labels, None, known, group, names, column.chosen_from_data, search)
+    return Grouping(title, subject, part, labels, None, known, group, names, chosen_here, search)
 
 
 def hazard_ratios(study: Study, grouping: Grouping) -> list[Estimate]:

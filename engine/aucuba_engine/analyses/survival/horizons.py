@@ -95,6 +95,14 @@ def time_axis(plan: Plan, low: float, high: float) -> Axis:
     return Axis(title, (low, high), "significant")
 
 
+def risk_out_of_range(study: Study, piece: Slice, horizon: Horizon) -> Notice | None:
+    """A risk that is fitted also needs the horizon to lie within the development rows' follow-up."""
+    own = out_of_range(study, piece, horizon)
+    if own or piece.predictor.is_ready:
+        return own
+    return out_of_range(study, study.slice(piece.predictor, study.parts[0]), horizon)
+
+
 def _use(study: Study) -> tuple[Fix, ...]:
     plan = study.plan
     suggested = study.keep("suggested_horizons", lambda: suggested_horizons(study.cohort, plan))

@@ -8,7 +8,12 @@ from typing import Any
 import numpy as np
 
 from aucuba_engine.analyses.direction import below_half
-from aucuba_engine.analyses.survival.horizons import chosen_horizons, follow_up, out_of_range
+from aucuba_engine.analyses.survival.horizons import (
+    chosen_horizons,
+    follow_up,
+    out_of_range,
+    risk_out_of_range,
+)
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice, Refusal
 from aucuba_engine.report.report import Method
@@ -111,9 +116,8 @@ def judged(study: Study, piece: Slice, horizon: Horizon) -> Judged:
     options = study.plan.analyses.survival_roc
 
     def work() -> Judged:
-        known, notice = follow_up(study, piece), out_of_range(study, piece, horizon)
-        if piece.predictor.is_model:
-            notice = notice or out_of_range(study, study.slice(piece.predictor, study.parts[0]), horizon)
+        check = risk_out_of_range if piece.predictor.is_model else out_of_range
+        known, notice = follow_up(study, piece), check(study, piece, horizon)
         weights = study.keep((known, horizon, "ipcw"), lambda: known.ipcw(horizon.time))
         span = options.span or timed_curve.default_span(len(piece))
         at = Judged(piece, horizon, known, weights, options.estimator, span, notice)
