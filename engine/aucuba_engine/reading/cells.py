@@ -1,22 +1,25 @@
 """One column of one file, and how its cells read as numbers, dates or text."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aucuba_engine.plan import ColumnSettings, PlanPath
 from aucuba_engine.reading import dates
 from aucuba_engine.reading.grid import Grid
 from aucuba_engine.reading.table import Coding, written_marks
-from aucuba_engine.reading.values import Number, is_missing_mark, key, parse_bare_number, parse_number
+from aucuba_engine.reading.values import FLAGS, Number, is_missing_mark, key, parse_bare_number, parse_number
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Refusal
 from aucuba_engine.stats.arrays import Bools, Floats, Ints
 
 _SAMPLE = 200
+_ORNAMENTS = frozenset(",↑↓*(")
 _NOT_A_NUMBER = Number(np.nan, "", False, 0, "")
 
 
@@ -96,9 +99,31 @@ class Cells:
         unit, count = units.most_common(1)[0]
         return unit if 2 * count > units.total() + np.isfinite(self.numbers).sum() else ""
 
+    @cached_property
+    def _has_flags(self) -> bool:
+        """Whether H and L mean high and low. Not so in 2 h, in 1 L beside 500 mL, or in names such as 1L and 2L."""
+        return (
+            self.unit in ("", *FLAGS)
+            and (len(self.common_texts) >= 6 or bool(np.isfinite(self.numbers).any()))
+            and any(re.search(r"[\d\s][HLＨＬ]+\W*$", text) for text in self.distinct[0])
+        )
+
     def number(self, text_key: str) -> Number | None:
         number = parse_number(text_key)
-        return number if number and number.unit in ("", "%", self.unit) else None
+        fits = number and (number.unit in ("", "%", self.unit) or (number.unit in FLAGS and self._has_flags))
+        return number if fits else None
+
+    @cached_property
+    def _parsed(self) -> list[Number]:
+        return [self.number(text) or _NOT_A_NUMBER for text in self.keys]
+
+    @property
+    def shows_scale(self) -> bool:
+        """Whether any cell has a unit, a percent sign or a multiplier."""
+        return bool(self.common_texts) and any(number.unit or number.power for number in self._parsed)
+
+    def by_row(self, part: Literal["unit", "power"]) -> NDArray[Any]:
+        return np.array([getattr(number, part) for number in self._parsed])[self.distinct[1]]
 
     def read_text(self, settings: ColumnSettings, results: set[str]) -> Reading:
         """`results` are texts that count as values here, though they look like missing marks."""
@@ -113,11 +138,13 @@ class Cells:
             return Reading(self.numbers, np.isnan(self.numbers) * np.int8(State.EMPTY))
 
         places = self.distinct[1]
-        parsed = [self.number(text) or _NOT_A_NUMBER for text in self.keys]
-        value, mark, doubtful, limit, unit = (np.array(part) for part in zip(*parsed, strict=True))
+        value, mark, doubtful, limit, unit, power = (
+            np.array(part) for part in zip(*self._parsed, strict=True)
+        )
         values = np.where(places > 0, value[places], self.numbers)
         retyped = [text.strip() != plain for text, plain in zip(self.distinct[0], self.keys, strict=True)]
-        rewritten = (mark == ",") | (unit != "") | retyped | ["," in text for text in self.keys]
+        rewritten = (mark == ",") | (unit != "") | (power != 0) | retyped
+        rewritten |= [not _ORNAMENTS.isdisjoint(text) for text in self.keys]
         by_text = np.select([limit < 0, limit > 0, rewritten], [State.BELOW, State.ABOVE, State.REWRITTEN])
         states = by_text.astype(np.int8)[places]
         states[(self.codes < 0) & (self.codes & 1 == 1)] = State.REWRITTEN
@@ -135,9 +162,6 @@ class Cells:
                 values[rows] = np.round(values[rows] * 1000)
                 states[rows] = np.maximum(states[rows], State.REWRITTEN)
 
-        percent = (unit == "%")[places]
-        if percent.any() and self._holds_fractions(values, percent):
-            values[percent] /= 100
         states[np.isnan(values)] = State.UNREADABLE
         return self._finish(values, states, settings, set())._replace(question=question)
 
@@ -160,13 +184,6 @@ class Cells:
             return None
         (mark,) = marks
         return mark if proved or mark == sign or (others >= 100).any() else None
-
-    def _holds_fractions(self, values: Floats, percent: Bools) -> bool:
-        """Whether the cells without a percent sign are on a scale of 0 to 1, as Excel stores percentages."""
-        bare = np.isfinite(values) & ~percent
-        if bare.sum() < 3 or abs(values[bare]).max() > 1 or not (values[bare] % 1).any():
-            return False
-        return bool((self.codes[bare] == 0).all() or np.median(values[percent]) > 1)
 
     def read_dates(self, settings: ColumnSettings, name: str, path: PlanPath) -> Reading:
         texts, places = self.distinct

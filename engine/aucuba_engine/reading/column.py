@@ -10,8 +10,9 @@ import numpy as np
 
 from aucuba_engine.plan import ColumnSettings, PlanPath
 from aucuba_engine.reading.cells import Cells, Reading, State
-from aucuba_engine.reading.dates import parse_date, spell_date
+from aucuba_engine.reading.dates import are_compact_dates, parse_date, spell_date
 from aucuba_engine.reading.levels import Entry, Levels, merge_levels
+from aucuba_engine.reading.scales import on_one_scale
 from aucuba_engine.reading.table import listed
 from aucuba_engine.reading.values import GRADES, YES_NO, is_missing_mark, key, parse_bare_number, spell, tidy
 from aucuba_engine.report.message import Message
@@ -19,10 +20,13 @@ from aucuba_engine.report.notice import Fix, Notice, Refusal, Severity
 from aucuba_engine.stats.arrays import Floats, Ints
 
 _PATIENT_ID = re.compile(
-    r"(patient|pat|pt|subject|subj|participant|person|study|record|case)[ _.-]?(id|no\.?|number|code)"
-    r"|id|pid|mrn|usubjid|no\.|(患者|病人|病例|症例|被験者)(id|编号|番号)|(住院|病案|病历|门诊|编|序)号|(カルテ)?番号"
+    r"(patient|pat|pt|subject|subj|participant|person|study|record|case|hospital|chart|medical[ _.-]?record)"
+    r"[ _.-]?(id|no\.?|num(ber)?|code|#)|id|pid|mrn|usubjid|no\.|(id|住院|病案|病历|门诊|登记|编|序)号|番号"
+    r"|(患者|病人|病例|症例|被験者|カルテ|登録) ?(id(号|番号)?|no\.?|编号|番号)"
 )
-_OTHER_ID = re.compile(r"(.*[ _.-])?id|patient|subject|name|姓名|氏名|名前")
+# These may also head a group, such as case or control.
+_PATIENT_OR_GROUP = re.compile(r"patient|subject|case|no|(patient[ _.-]?)?name|(患者|病人)?(姓名|氏名)|名前")
+_OTHER_ID = re.compile(r"(.*[ _.-])?id|name|姓名|氏名|名前")
 _MISSING_CODES = (-9999, -999, -99, -9, -1, 9, 88, 99, 99.9, 888, 999, 999.9, 8888, 9999, 99999, 999999)
 _REASONS = {
     State.REWRITTEN: Message("Read as a plain number."),
@@ -57,10 +61,13 @@ class Column:
             return self.settings.kind
         if self.settings.order or self._is_graded:
             return "text"
+        dated = are_compact_dates(self.parts[0].numbers) and not self.names_patients
         if not self._words:
-            return "number"
+            return "date" if dated else "number"
         plain = np.concatenate([part.numbers[~np.isnan(part.numbers)] for part in self.parts])
         cells, distinct, exact = Counter(number=len(plain)), Counter[str](), len(plain) > 0
+        if dated:
+            cells, distinct = Counter(date=len(plain)), Counter(date=len(np.unique(plain)))
         for text, count in self._words.items():
             number = self.parts[0].number(text) or self.parts[-1].number(text)
             kind = "number" if number else "date" if parse_date(text) else "text"
@@ -118,9 +125,28 @@ class Column:
             return {text: np.nextafter(n.value, n.limit * np.inf).item() for text, n in bounds.items()}
         return {}
 
-    @property
+    @cached_property
+    def _steps(self) -> dict[float, str]:
+        """The values of the column's scale, by rank. Many laboratories have no ±, so it is not presumed."""
+        grades = ("-", "+", "++", "+++") if self._is_graded and self._ranks else ()
+        missing = set(map(key, self.settings.missing))
+        return {
+            self._ranks[key(step)]: spell(step)
+            for step in self.settings.order or grades
+            if key(step) not in missing and key(step) in self._ranks
+        }
+
+    @cached_property
     def names_patients(self) -> bool:
-        return _PATIENT_ID.fullmatch(key(self.name)) is not None
+        name, first = key(self.name), self.parts[0]
+        if _PATIENT_ID.fullmatch(name):
+            return True
+        # Past the first column, NO is nitric oxide.
+        if not _PATIENT_OR_GROUP.fullmatch(name) or (self.name == "NO" and first.place > 0):
+            return False
+        numbers = np.unique(first.numbers[~np.isnan(first.numbers)])
+        count = len(numbers) + len(np.unique(first.codes[first.codes > 0]))
+        return not (numbers % 1).any() and count > min(10, max(3, len(first.codes) / 2))
 
     @cached_property
     def is_identifier(self) -> bool:
@@ -163,7 +189,8 @@ class Column:
             results = {*map(key, self.settings.order), *("-" if self._is_graded else "")}
             return [part.read_text(self.settings, results) for part in self.parts]
         read = Cells.read_numbers if self.kind == "number" else Cells.read_dates
-        return [read(part, self.settings, self.name, self.path) for part in self.parts]
+        readings = [read(part, self.settings, self.name, self.path) for part in self.parts]
+        return on_one_scale(self.name, self.parts, readings) if self.kind == "number" else readings
 
     @cached_property
     def _reading(self) -> Reading:
@@ -255,7 +282,7 @@ class Column:
             )
             entries += [Entry(text, self._label(part, text), value) for text, value in stored]
             indices.append(rows)
-        return merge_levels(np.concatenate(indices), entries, self._ranks)
+        return merge_levels(np.concatenate(indices), entries, self._ranks, self._steps)
 
     def _spell(self, value: float, state: int) -> str:
         if self.kind == "date":
@@ -301,15 +328,20 @@ class Column:
             )
             notices.append(Notice("detection_limit", text, Severity.NOTE))
         if self._state_counts[State.UNREADABLE]:
-            rows = np.flatnonzero(self._reading.states == State.UNREADABLE)
+            # A cell may hold a patient's name, and notices go into reports.
+            rows = self.row_numbers[self._reading.states == State.UNREADABLE]
             text = Message(
-                "“{column}” has {n:cell|cells} that could not be read, counted as missing. By row: {cells}.",
+                "“{column}” has {n:cell|cells} that could not be read, counted as missing, in rows {rows}.",
                 column=self.name,
                 n=len(rows),
-                cells=listed(
-                    f"{self.row_numbers[row]} ({tidy(self.original(int(row)))[:30]})" for row in rows
-                ),
+                rows=listed(rows),
             )
+            if len(rows) == 1:
+                text = Message(
+                    "“{column}” could not be read in row {row}, where it counts as missing.",
+                    column=self.name,
+                    row=str(rows[0]),
+                )
             notices.append(Notice("unreadable_cells", text))
         if self.kind == "number" and not self.sources:
             for code in _suspected_codes(self._reading.values[self._reading.states <= State.REWRITTEN]):

@@ -30,7 +30,15 @@ class Names:
         return self._loose.get(key(name))
 
 
-def no_column(source: str, name: str) -> Refusal:
+def no_column(source: str, name: str, encoding: str | None) -> Refusal:
+    if encoding and not encoding.lower().startswith("utf"):
+        text = Message(
+            "{file} has no column named “{column}”. If its names look garbled, its encoding may have been "
+            "mistaken (setting encoding).",
+            file=source,
+            column=name,
+        )
+        return Refusal(text)
     return Refusal(Message("{file} has no column named “{column}”.", file=source, column=name))
 
 
@@ -42,6 +50,8 @@ class Dataset:
     columns: Mapping[str, Column]
     notices: tuple[Notice, ...] = ()
     from_second_file: Bools | None = None
+    # Of a text file.
+    encoding: str | None = None
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -57,4 +67,4 @@ class Dataset:
                 column=name,
             )
             raise Refusal(text)
-        raise no_column(self.source, name)
+        raise no_column(self.source, name, self.encoding)

@@ -18,7 +18,9 @@ _EPOCH = date(1970, 1, 1)
 _EXCEL_EPOCH_DAYS = 25_569
 _MONTHS = "january february march april may june july august september october november december"
 _ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "s": 1925}
-_TIME = r"(?:[ t,]*\d{1,2}:\d\d[\d:.]* ?(?:[ap]m)? ?(?:z|utc|[-+][\d:]+)?)?"
+_DAY_NAME = "[月火水木金土日](?:曜日?)?|(?:周|星期)?[一二三四五六日天]|(?:mon|tue|wed|thu|fri|sat|sun)[a-z.]*"
+_WEEKDAY = rf"(?: ?[(\[](?:{_DAY_NAME})[)\]])?"
+_TIME = _WEEKDAY + r"(?:[ t,]*\d{1,2}:\d\d[\d:.]* ?(?:[ap]m)? ?(?:z|utc|[-+][\d:]+)?)?"
 _DIGITS = re.compile(
     rf"({'|'.join(_ERAS)})?(\d{{1,4}}|元) ?([-/.年]) ?(\d\d?) ?[-/.月] ?(\d{{1,4}}) ?[日号]?{_TIME}"
 )
@@ -68,6 +70,16 @@ def days_of_numbers(numbers: Floats) -> Floats:
         digits = str(int(distinct[place]))
         days[place] = _days(digits[:4], digits[4:6], digits[6:])
     return days[places]
+
+
+def are_compact_dates(numbers: Floats) -> bool:
+    """Whether nearly all are dates such as 20210305. The first few rule out most columns."""
+    head = numbers[:100]
+    if not ((head >= 19e6) & (head < 22e6)).any() and not np.isnan(head).all():
+        return False
+    known = numbers[~np.isnan(numbers)]
+    dated = known[(known >= 19e6) & (known % 1 == 0)]
+    return bool(np.isfinite(days_of_numbers(dated)).sum() > 0.9 * len(known))
 
 
 def spell_date(days: float) -> str:

@@ -57,13 +57,23 @@ class Entry(NamedTuple):
     value: float
 
 
-def merge_levels(rows: Ints, entries: Sequence[Entry], ranks: Mapping[str, float]) -> Levels:
-    """`rows` index `entries`. Those with one label, or one rank, become a level under the commonest label."""
+def merge_levels(
+    rows: Ints, entries: Sequence[Entry], ranks: Mapping[str, float], steps: Mapping[float, str]
+) -> Levels:
+    """`rows` index `entries`. Those with one label, or one rank, become a level under the commonest label.
+
+    `steps` names ranks that keep their place though no row has them, so that one row can't renumber the rest.
+    """
     counts = np.bincount(rows[rows >= 0], minlength=len(entries))
     groups: dict[str | float, list[int]] = {}
     for index in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
         stored, label = key(entries[index].stored), key(entries[index].label)
         groups.setdefault(ranks.get(label, ranks.get(stored, label)), []).append(index)
+
+    # Two values stay two, as an outcome needs.
+    if len(groups) > 2:
+        highest = max((group for group in groups if not isinstance(group, str)), default=-1)
+        groups |= {rank: [] for rank in steps if rank < highest and rank not in groups}
 
     def order(group: str | float) -> tuple[int, float, str]:
         if not isinstance(group, str):
@@ -75,6 +85,6 @@ def merge_levels(rows: Ints, entries: Sequence[Entry], ranks: Mapping[str, float
     places, labels, aliases = np.full(len(entries) + 1, -1), [], dict[str, int]()
     for place, group in enumerate(sorted(groups, key=order)):
         places[groups[group]] = place
-        labels.append(entries[groups[group][0]].label)
+        labels.append(entries[groups[group][0]].label if groups[group] else steps[float(group)])
         aliases |= {key(entries[index].stored): place for index in groups[group]}
     return Levels(places[rows], tuple(labels), aliases)

@@ -9,9 +9,10 @@ from aucuba_engine.plan import ColumnSettings, NewColumn, Plan
 from aucuba_engine.reading.cells import Cells
 from aucuba_engine.reading.dataset import Column, Dataset, Names, no_column
 from aucuba_engine.reading.derived import derive, empty_cells
-from aucuba_engine.reading.table import Coding, RawTable, listed
+from aucuba_engine.reading.repeats import repeated_patients, repeated_rows
+from aucuba_engine.reading.table import Coding, RawTable
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.notice import Notice, Refusal, Severity
+from aucuba_engine.report.notice import Refusal
 
 
 @dataclass
@@ -81,9 +82,9 @@ def _combine(table: RawTable, second: RawTable | None) -> Dataset:
         name: Column(name, (cells,), rows, settings, ("columns", name))
         for name, cells in _cells(table).items()
     }
-    notices = (*_repeated_patients(columns), *table.notices)
+    notices = (*repeated_patients(columns.values()), *table.notices)
     if second is None:
-        return Dataset(table.source, rows, columns, notices)
+        return Dataset(table.source, rows, columns, notices, encoding=table.encoding)
     rows = np.concatenate([rows, second.row_numbers])
     more, names, absent = _cells(second), Names(second.headers), empty_cells(len(second.row_numbers))
     for name, column in columns.items():
@@ -92,27 +93,8 @@ def _combine(table: RawTable, second: RawTable | None) -> Dataset:
             column,
             parts=(*column.parts, absent if found is None else more[found]),
             row_numbers=rows,
-            obstacle=no_column(second.source, name) if found is None else None,
+            obstacle=no_column(second.source, name, second.encoding) if found is None else None,
         )
     from_second_file = np.arange(len(rows)) >= len(table.row_numbers)
-    return Dataset(table.source, rows, columns, notices + _combine(second, None).notices, from_second_file)
-
-
-def _repeated_patients(columns: dict[str, Column]) -> list[Notice]:
-    for column in columns.values():
-        if column.names_patients:
-            (cells,) = column.parts
-            # Sorting settles the usual case, in which nothing repeats, without reading any text.
-            stored = cells.numbers if cells.codes.max() <= 0 else cells.codes
-            if len(np.unique(stored, equal_nan=False)) == len(stored):
-                continue
-            levels = column.levels
-            repeated = np.flatnonzero(np.bincount(levels.codes[levels.codes >= 0]) > 1)
-            if len(repeated):
-                text = Message(
-                    "“{column}” repeats, in rows {rows}. The statistics assume one row for each patient.",
-                    column=column.name,
-                    rows=listed(column.row_numbers[np.isin(levels.codes, repeated)], 10),
-                )
-                return [Notice("repeated_id", text, Severity.WARNING)]
-    return []
+    notices += (*_combine(second, None).notices, *repeated_rows(columns.values(), second.source))
+    return Dataset(table.source, rows, columns, notices, from_second_file, table.encoding)

@@ -14,10 +14,16 @@ _LOOKALIKES = str.maketrans(
 # Every spreadsheet error starts with "#", in any language; "#12" is somebody's numbering.
 _MISSING = re.compile(r"n[./]?a\.?|<na>|nan|null|[-./\\?]*|#(?:\D|/0)+|err:\d+")
 _NUMBER = re.compile(
-    r"(?P<before>[<>]=?|[≤≥]|小于|大于)? ?(?P<sign>[-+]?)"
+    r"(?:[↑↓]+ ?)?(?P<before>[<>]=?|[≤≥]|小于|大于)? ?(?P<sign>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*)(?P<exponent>e[-+]?\d+)?"
-    r" ?(?P<unit>%|[^\W\d_][^ ]*?|°[cf])?? ?(?P<after>未満|以下|以上)? ?[↑↓]*",
+    r"(?: ?[x×*] ?10(?:\^(?=[-+\d])|(?=-\^|[1-9]))(?P<power>(?:-\^?|\+)?\d\d?)"
+    r"| ?(?P<word>[百千]?[万萬]|[亿億]|[千k](?![^\W未以])))?"
+    r" ?(?P<unit>%|/?[^\W\d_][^ ]*?|°[cf])?? ?(?P<after>未満|以下|以上)?"
+    # Straight after the digits, H and L are left as units: only the column can tell.
+    r"(?:(?<=[^\d ]) (?:hh?|ll?)| ?\((?:hh?|ll?)\))? ?[↑↓*]*",
 )
+_POWERS = {"百": 2, "千": 3, "k": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
+FLAGS = frozenset(("h", "hh", "l", "ll"))
 _UNGROUPED = re.compile(r"(\d{0,15})(?:([.,])(\d*))?")
 _GROUPED = re.compile(r"([1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?")
 _BELOW = ("<", "<=", "≤", "小于", "未満", "以下")
@@ -44,6 +50,8 @@ class Number(NamedTuple):
     # -1 for "<", 1 for ">".
     limit: int
     unit: str
+    # The power of ten of a multiplier such as 万 or ×10^3, which `value` includes.
+    power: int = 0
 
 
 def spell(value: Value) -> str:
@@ -85,13 +93,16 @@ def parse_number(text_key: str) -> Number | None:
         mark = mark or {".": ",", ",": "."}.get(group_mark, "")
     else:
         return None
-    value = float(f"{match['sign']}{whole}.{fraction}{match['exponent'] or ''}")
+    power = int((match["power"] or "0").replace("^", "")) + sum(_POWERS[sign] for sign in match["word"] or "")
+    if power and match["exponent"]:
+        return None
+    value = float(f"{match['sign']}{whole}.{fraction}{match['exponent'] or f'e{power}'}")
     bound = match["before"] or match["after"]
     limit = 0 if not bound else -1 if bound in _BELOW else 1
-    return Number(value, mark, doubtful, limit, match["unit"] or "") if math.isfinite(value) else None
+    return Number(value, mark, doubtful, limit, match["unit"] or "", power) if math.isfinite(value) else None
 
 
 def parse_bare_number(text_key: str) -> Number | None:
     """As `parse_number`, but nothing may follow the digits except a percent sign."""
     number = parse_number(text_key)
-    return number if number and number.unit in ("", "%") else None
+    return number if number and number.unit in ("", "%") and not number.power else None

@@ -48,6 +48,21 @@ def days(*dates):
         (["なし", "あり"], [0, 1]),
         (["-", "+++", "±", "＋", "2+", "negative", "/"], [0, 4, 1, 2, 3, 0, NAN]),
         ([0, 0, 0, "1+", "3+", "2+"], [0, 0, 0, 1, 3, 2]),
+        (["-", "+", "+++"], [0, 1, 3]),
+        (["1.64万", 8000, "1.6k", "2千", "3亿", "1万以上"], [16400, 8000, 1600, 2000, 3e8, 1e4]),
+        (["1.64x10^3", "2×10⁴", "3*10^5", "<20", 640], [1640, 2e4, 3e5, 20, 640]),
+        (["2×10⁻³", 0.04], [0.002, 0.04]),
+        ([f"{n}.5k" for n in range(1, 8)] + [900], [*range(1500, 8000, 1000), 900]),
+        ([f"{n}.5×10^9/L" for n in range(7)] + [4], [*np.arange(7) + 0.5, 4]),
+        ([f"{n}万/μL" for n in range(1, 8)] + ["8000/μL"], [*range(10000, 80000, 10000), 8000]),
+        ([f"{n} kg" for n in range(7)], range(7)),
+        ([f"{n}千克" for n in range(7)], range(7)),
+        ([0.45, 0.8, 1.25, 0.31, "<30%"], [0.45, 0.8, 1.25, 0.31, 0.3]),
+        ([0.6, 1.4, 2.5, 0.9, "<0.5%"], [0.6, 1.4, 2.5, 0.9, 0.5]),
+        ([5, "13.1 H", "3.0 L", "20HH", "1 LL", "↑13", "13*", "9 (H)"], [5, 13.1, 3, 20, 1, 13, 13, 9]),
+        ([f"{n} H" for n in range(10, 17)] + ["1 L", 5], [*range(10, 17), 1, 5]),
+        ([f"{n} mL" for n in range(7)] + ["9 mL H", "2 L"], [*range(7), 9, NAN]),
+        ([30, 45, 50, "2 h"], [30, 45, 50, NAN]),
         (["+", "-", "ー"], [1, 0, 0]),
         ([0.5, "1.234", 12.25], [0.5, 1.234, 12.25]),
         (["≥65", "<65"], [1, 0]),
@@ -74,7 +89,13 @@ def test_each_cell_keeps_its_story():
     assert [marker.shown(row) for row in range(5)] == ["0.5", "", "", "7", ""]
     assert [marker.change(row) is not None for row in range(5)] == [True, True, True, False, False]
     assert marker.missing_count == 3
-    assert "3 (haemolysed)" in say(notices(marker)["unreadable_cells"].text)
+    for unread, rows in (
+        (marker, "in row 3,"),
+        (column([1, "haemolysed", 2, "haemolysed", 3]), "in rows 2, 4."),
+    ):
+        text = say(notices(unread)["unreadable_cells"].text)
+        assert rows in text
+        assert "haemolysed" not in text
 
 
 @pytest.mark.parametrize("mark", ".,")
@@ -161,6 +182,7 @@ def test_text_needs_an_order():
         ["3/5/2021", "4/25/21"],
         ["5-Mar-21", "April 25, 2021"],
         [20210305, 20210425],
+        ["2021/3/5(金)", "2021年4月25日（星期日） 9:30"],
         [44260, 44311.5],
     ],
 )
@@ -218,6 +240,75 @@ def test_a_second_file_is_appended_by_name_and_read_by_its_own_conventions():
     for use in (dataset["z"].numbers, dataset["z"].days, lambda: dataset["z"].levels):
         with pytest.raises(Refusal, match=r"later\.xlsx has no column named “z”"):
             use()
+
+
+def both(first, second):
+    return prepare(table_of("a", first), Plan(), table_of("b", second))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "numbers"),
+    [
+        ([0.083, 0.2], ["8.3%", "12%"], [0.083, 0.2, 0.083, 0.12]),
+        (["8.3%", "12%"], [0.083, 0.2], [8.3, 12, 8.3, 20]),
+        ([8.3, 20], ["8.3%", "12%"], [8.3, 20, 8.3, 12]),
+        ([0.5, 0.7], ["0.4%", "0.6%"], [0.5, 0.7, 0.4, 0.6]),
+        (["80%", "90%"], ["1%", "2%"], [80, 90, 1, 2]),
+    ],
+)
+def test_percentages_follow_the_first_file(first, second, numbers):
+    assert both({"x": first}, {"x": second})["x"].numbers().tolist() == numbers
+
+
+def test_mixed_units_and_scales_are_refused():
+    dataset = both(*({"x": [f"{n} {unit}" for n in range(7)]} for unit in ("mg/L", "mg/dL")))
+    with pytest.raises(Refusal, match=r"“x”.*mg/L.*mg/dL"):
+        dataset["x"].numbers()
+    with pytest.raises(Refusal, match=r"15\.2万 and 14\.8"):
+        column([14.8, 21, "15.2万"]).numbers()
+
+
+def test_a_step_that_no_row_has_keeps_its_number():
+    order = ("-", "±", "+", "++", "+++")
+    for extra in ([], ["±"]):
+        graded = column(["-", "+", "++", *extra], order=order)
+        assert (graded.numbers()[:3].tolist(), graded.levels.labels) == ([0, 2, 3], order[:4])
+    assert column(["-", "+"], order=order).levels.obvious_event == 1
+
+
+def test_what_only_looks_like_a_flag_or_a_date():
+    assert column(["1L", "2L", "3L"]).kind == "text"
+    assert column([20210305, None, 20211231]).kind == column([20210305, 20211231, "lost"]).kind == "date"
+    assert column([20210305, 20210399]).kind == "number"
+
+
+@pytest.mark.parametrize(
+    "name", ["Patient", "No", "Case", "姓名", "ID号", "病人ID号", "登记号", "カルテNo", "hospital_number"]
+)
+def test_repeated_patients(name):
+    assert "repeated_id" in notices(prepare(table_of("t", {name: [*range(20), 3]}), Plan()))
+
+
+def test_a_group_is_no_patient_id():
+    assert not prepare(table_of("t", {"Case": [0, 1] * 9, "Patient": ["yes", "no"] * 9}), Plan()).notices
+
+
+def test_rows_in_both_files():
+    wide = np.random.default_rng(1).normal(size=(5, 200)).round(1)
+    first, second, overlapping = (
+        dict(zip("abcde", wide[:, rows].tolist(), strict=True))
+        for rows in (slice(100), slice(100, None), slice(98, None))
+    )
+    assert "row 1 (2 rows" in say(notices(both(first, overlapping))["repeated_rows"].text)
+    assert not both(first, second).notices
+    assert not both({"a": first["a"]}, {"a": second["a"]}).notices
+
+
+@pytest.mark.parametrize(("encoding", "hinted"), [("cp932", True), ("utf-8", False), ("utf-16", False)])
+def test_a_missing_column_may_be_a_mistaken_encoding(read_text, encoding, hinted):
+    with pytest.raises(Refusal) as refusal:
+        prepare(read_text("年齢,y\n50,1\n60,0\n", encoding), Plan())["gone"]
+    assert ("encoding" in say(refusal.value.message)) == hinted
 
 
 def test_only_a_changed_column_is_made_again():

@@ -1,0 +1,73 @@
+"""Patients who stand twice: in one file, or in both."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aucuba_engine.reading.cells import Cells
+from aucuba_engine.reading.column import Column
+from aucuba_engine.reading.table import listed
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Notice, Severity
+
+_MOST_COLUMNS = 50
+# So many columns tell patients apart without an ID.
+_ENOUGH_COLUMNS = 5
+
+
+def repeated_patients(columns: Iterable[Column]) -> list[Notice]:
+    for column in columns:
+        if column.names_patients:
+            (cells,) = column.parts
+            # Sorting settles the usual case, in which nothing repeats, without reading any text.
+            stored = cells.numbers if cells.codes.max() <= 0 else cells.codes
+            if len(np.unique(stored, equal_nan=False)) == len(stored):
+                continue
+            levels = column.levels
+            repeated = np.flatnonzero(np.bincount(levels.codes[levels.codes >= 0]) > 1)
+            if len(repeated):
+                text = Message(
+                    "“{column}” repeats, in rows {rows}. The statistics assume one row for each patient.",
+                    column=column.name,
+                    rows=listed(column.row_numbers[np.isin(levels.codes, repeated)], 10),
+                )
+                return [Notice("repeated_id", text, Severity.WARNING)]
+    return []
+
+
+def repeated_rows(columns: Iterable[Column], source: str) -> list[Notice]:
+    """Rows of the second file, `source`, that equal rows of the first more often than chance explains."""
+    shared = [column for column in columns if not column.obstacle][:_MOST_COLUMNS]
+    # The second file may number its patients afresh.
+    measured = [column for column in shared if not column.names_patients]
+    enough = len(measured) >= _ENOUGH_COLUMNS
+    if not shared:
+        return []
+    first, second = (_fingerprints([c.parts[i] for c in (measured if enough else shared)]) for i in (0, 1))
+    counts, same = np.unique(first, return_counts=True)[1], np.isin(second, first)
+    # A new patient matches by chance about as often as the first file's patients match one another.
+    twins = counts[counts > 1].sum()
+    expected = len(second) * (twins + (0 if enough else 0.5)) / len(first)
+    if same.sum() <= expected + 4 * np.sqrt(2 * expected) and not np.array_equal(first, second):
+        return []
+    text = Message(
+        "{file} repeats rows of the first file, first in row {row} ({n:row|rows} in all). "
+        "Validation needs other patients.",
+        file=source,
+        row=str(shared[0].row_numbers[len(first) + same.argmax()]),
+        n=int(same.sum()),
+    )
+    return [Notice("repeated_rows", text, Severity.WARNING)]
+
+
+def _fingerprints(columns: Sequence[Cells]) -> NDArray[np.uint64]:
+    texts = np.fromiter(map(hash, columns[0].grid.texts), np.int64).view(np.uint64)
+    rows = np.zeros(len(columns[0].codes), np.uint64)
+    for cells in columns:
+        rows += np.where(
+            np.isnan(cells.numbers), texts[cells.codes.clip(0)] + 1, (cells.numbers + 0.0).view(np.uint64)
+        )
+        # Stirred, so that the order of the cells counts.
+        rows = (rows ^ (rows >> 32)) * np.uint64(0x9E3779B97F4A7C15)
+    return rows
