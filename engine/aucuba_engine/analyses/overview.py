@@ -87,4 +87,4 @@ def value_counts(column: Column) -> dict[str, int]:
     if len(levels.labels) > MOST_LEVELS:
         return {}
     counts = np.bincount(levels.codes + 1, minlength=len(levels.labels) + 1)[1:]
-    return dict(zip(levels.labels, counts.tolist(), strict=True))
+    return {label: count for label, count in zip(levels.labels, counts.tolist(), strict=True) if count}

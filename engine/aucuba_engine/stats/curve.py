@@ -88,6 +88,10 @@ class Ranking:
         """From each row's weight as a case and as a control."""
         return RocCurve(self.cutoffs, self.at_or_above(cases), self.at_or_above(controls))
 
+    def unweighted_curve(self, event: Bools) -> RocCurve:
+        cases = self.at_or_above(event)
+        return RocCurve(self.cutoffs, cases, self.ends + 1 - cases)
+
 
 class Rankings:
     """A batch of scores, one to a row, each sorted once. NaN scores come last and count for nothing.

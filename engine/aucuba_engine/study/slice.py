@@ -30,7 +30,7 @@ class Slice:
 
     @cached_property
     def event(self) -> Bools:
-        return self.cohort.event[self.rows]
+        return self._own(self.cohort.event)
 
     @cached_property
     def events(self) -> int:
@@ -48,7 +48,7 @@ class Slice:
     def curve(self) -> RocCurve:
         """For a yes-or-no outcome only: it knows nothing of censoring."""
         assert self.cohort.time is None
-        return self.ranking.curve(self.event, ~self.event)
+        return self.ranking.unweighted_curve(self.event)
 
     @cached_property
     def influence(self) -> Floats:
@@ -57,7 +57,7 @@ class Slice:
     def risk(self, horizon: float | None) -> Floats:
         return self._own(self.predictor.risk(horizon))
 
-    def _own(self, values: Floats) -> Floats:
+    def _own(self, values: Any) -> Any:
         return values if len(self.rows) == len(values) else values[self.rows]
 
     @property
