@@ -86,10 +86,13 @@ def table_of(source: str, columns: Mapping[str, Sequence[object]]) -> RawTable:
 
 def written_marks(numbers: Floats, codes: Ints) -> tuple[set[str], dict[str, Bools]]:
     """The decimal marks that a text file's numbers prove, and for each mark the cells like 1.234."""
-    could_be_thousands = (codes <= -6) & (codes >= -7) & (abs(numbers) >= 1) & (abs(numbers) < 1000)
-    marked = {mark: (codes < 0) & (codes & 1 == comma) for comma, mark in enumerate(".,")}
-    proved = {mark for mark, cells in marked.items() if (cells & ~could_be_thousands).any()}
-    return proved, {mark: cells & could_be_thousands for mark, cells in marked.items()}
+    written, size = codes < 0, abs(numbers)
+    comma = written & (codes & 1).astype(bool)
+    could_be_thousands = ((codes == -6) | (codes == -7)) & (size >= 1) & (size < 1000)
+    marked = {".": written ^ comma, ",": comma}
+    in_doubt = {mark: cells & could_be_thousands for mark, cells in marked.items()}
+    proved = {mark for mark in marked if np.count_nonzero(marked[mark]) > np.count_nonzero(in_doubt[mark])}
+    return proved, in_doubt
 
 
 def listed(items: Iterable[object], most: int = 20) -> list[str]:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -151,7 +151,7 @@ class Study:
         """The same predictor and sample, in all subgroups together."""
         return self.slice(piece.predictor, self.parts[piece.part.validates])
 
-    @property
+    @cached_property
     def resamples(self) -> int:
         if self.plan.resamples is not None:
             return self.plan.resamples

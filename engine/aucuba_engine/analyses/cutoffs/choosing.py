@@ -104,8 +104,6 @@ def _contending(study: Study, piece: Slice) -> Iterable[tuple[RocCurve, RocCurve
 
 def rule_cells(study: Study, cut: Applied) -> dict[str, Any]:
     predictor = cut.piece.predictor
-    if cut.method == "dragged":
-        return predictor.rule(cut.cutoff)
     return study.keep((predictor, "rule", cut.cutoff), lambda: predictor.rule(cut.cutoff))
 
 
