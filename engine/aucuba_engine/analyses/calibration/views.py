@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from aucuba_engine.report.numbers import format_number
 from aucuba_engine.report.plot import Axis, padded
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Dash, Row, Table
+from aucuba_engine.study import parallel
 from aucuba_engine.study.study import Study
 
 BY_CONSTRUCTION = Message(
@@ -30,7 +32,7 @@ BY_CONSTRUCTION = Message(
 
 def calibration_curves(study: Study) -> Section:
     found = forecasts(study)
-    cells = {forecast: _cells(study, forecast) for forecast in found.usable}
+    cells = dict(zip(found.usable, parallel.each(partial(_cells, study), found.usable), strict=True))
     beyond = dict.fromkeys(("slope", "observed_expected", "brier"), Dash(OUT_OF_RANGE))
     rows = [*cells.values(), *({**forecast.labels, **beyond} for forecast in found.out_of_range)]
     fitted_here = any(forecast.piece.risk_is_apparent for forecast in cells)
@@ -54,7 +56,7 @@ def calibration_curves(study: Study) -> Section:
             if each.piece.part is study.headline_part
             for text in _sentences(each, row)
         ),
-        tuple(calibration_plot(study, forecast) for forecast in in_order),
+        tuple(parallel.each(partial(calibration_plot, study), in_order)),
         tuple(table for table in tables if len(table)),
         (*found.notices, *_notices(cells)),
         (*_methods(study, fitted_here), *found.methods),

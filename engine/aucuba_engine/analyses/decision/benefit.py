@@ -33,6 +33,12 @@ class Benefit:
             (self._key, "decisions"), lambda: self._decide(self._met(), np.ones(len(self.piece)), exact=True)
         )
 
+    def worked_out(self) -> "Benefit":
+        """With its resampling done and kept."""
+        self.corrected(Scale())
+        self.estimate(Scale())
+        return self
+
     def on(self, scale: Scale, decisions: Decisions | None = None) -> Floats:
         decisions = decisions or self.decisions
         return decisions.scaled(decisions.net_benefit(self.harm), **scale._asdict())
