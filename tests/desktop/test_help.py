@@ -20,6 +20,7 @@ def test_every_link_leads_to_a_page(page):
 def test_f1_opens_the_guide_in_the_windows_language_and_follows_no_outside_link(user):
     user.open(ASAH)
     user.window.set_language("ja")
+    user.wait()
     user.keys("F1")
     browser = user.dialog.browser
     assert "カットオフ値" in browser.toPlainText()
