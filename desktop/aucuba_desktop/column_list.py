@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from aucuba_desktop.language import tr
+from aucuba_desktop.overrides import guarded
 from aucuba_desktop.widgets import column, tip
 from aucuba_engine.report.message import Message
 
@@ -33,6 +34,7 @@ class _Names(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 2
 
+    @guarded
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         name = self.names[index.row()]
         if index.column():
@@ -47,6 +49,7 @@ class _Names(QAbstractTableModel):
 class _RoomyName(QStyledItemDelegate):
     """A name with no control beside it may use that room too."""
 
+    @guarded
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         if index.data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Unchecked:
             option.rect = option.rect.adjusted(0, 0, option.widget.columnWidth(1), 0)
@@ -54,6 +57,7 @@ class _RoomyName(QStyledItemDelegate):
 
 
 class _View(QTableView):
+    @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
             self.clicked.emit(self.currentIndex())
@@ -111,6 +115,9 @@ class ColumnList(QWidget):
         )
 
     def set_control(self, name: str, control: QWidget | None) -> None:
+        # Qt deletes the old one only later.
+        if old := self.control(name):
+            old.hide()
         if name in self.shown:
             self.view.setIndexWidget(self._model.index(self.shown.index(name), 1), control)  # type: ignore[arg-type]
 

@@ -13,6 +13,7 @@ from aucuba_desktop.dialogs.column_settings import KINDS, ColumnSettingsDialog
 from aucuba_desktop.dialogs.new_column import NewColumnDialog
 from aucuba_desktop.files import Files
 from aucuba_desktop.language import tr
+from aucuba_desktop.overrides import guarded
 from aucuba_desktop.results.notices import NoticeList
 from aucuba_desktop.session import Session
 from aucuba_desktop.widgets import button, caption, column, label, row, short, tip
@@ -54,6 +55,7 @@ class DataModel(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.columns) + 1
 
+    @guarded
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         line = int(self.rows[index.row()])
         if index.column() == 0:
@@ -78,6 +80,7 @@ class DataModel(QAbstractTableModel):
         font.setStrikeOut(not cells.shown(line))
         return font
 
+    @guarded
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
             line = self.rows[section]

@@ -13,6 +13,7 @@ from aucuba_desktop import language, opening, preferences, theme
 from aucuba_desktop.files import Files
 from aucuba_desktop.jobs import Worker
 from aucuba_desktop.menus import build_menus
+from aucuba_desktop.overrides import guarded
 from aucuba_desktop.recovery import Recovery
 from aucuba_desktop.session import Session
 from aucuba_desktop.start_page import StartPage
@@ -121,13 +122,16 @@ class MainWindow(QMainWindow):
         if worker is self.calculating and self.workspace:
             self.workspace.stop()
 
+    @guarded
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
             event.acceptProposedAction()
 
+    @guarded
     def dropEvent(self, event: QDropEvent) -> None:
         self.files.open(Path(event.mimeData().urls()[0].toLocalFile()))
 
+    @guarded
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._leaving or not (self.exporting.busy or (self.session and self.session.unsaved)):
             self._shut_down()

@@ -31,6 +31,7 @@ from PySide6.QtWidgets import (
 )
 
 from aucuba_desktop import language
+from aucuba_desktop.overrides import guarded
 from aucuba_engine.report.message import Message, Text
 
 Answer = tuple[Text, Callable[[], object]]
@@ -145,6 +146,7 @@ class Choice(QComboBox):
         self.setCurrentIndex(next((place for place, (own, _) in enumerate(options) if own == value), -1))
         return self
 
+    @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # A stray key must not change the analysis: it opens the list, where Enter makes the choice.
         if event.key() in BROWSING_KEYS or (event.text().isprintable() and event.text()):
@@ -152,6 +154,7 @@ class Choice(QComboBox):
         else:
             event.ignore()
 
+    @guarded
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Nor must scrolling past.
         event.ignore()

@@ -153,3 +153,13 @@ def test_an_unexpected_error_is_calm_keeps_the_work_and_logs_no_value(user, monk
     assert "ValueError" in log
     assert "Yamada" not in log + user.words
     user.faults.clear()
+
+
+def test_an_error_while_qt_draws_is_reported_rather_than_crashing(user, monkeypatch):
+    user.open(ASAH)
+    reported = []
+    monkeypatch.setattr("sys.excepthook", lambda kind, error, trace: reported.append(kind))
+    monkeypatch.setattr(user.tab.tables.view, "_spread", [].pop)
+    user.window.resize(1000, 600)
+    user.wait()
+    assert set(reported) == {IndexError}

@@ -4,6 +4,7 @@ import os
 import random
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QRadioButton
 
 from aucuba_desktop import language
@@ -44,6 +45,11 @@ def steps(user, dice, folder):
         if user.tab:
             user.tab.choose_view(dice.choice(user.tab.analysis.views_for(user.plan)).key)
 
+    def table():
+        if user.tab and (count := user.tab.tables.switch.count()) and user.tab.section:
+            user.tab.tables.switch.setCurrentIndex(dice.randrange(count))
+            user.tab.tables.view.sortByColumn(0, Qt.SortOrder.DescendingOrder)
+
     def fix():
         if user.tab and (fixes := [fix for notice in user.tab.notices.notices for fix in notice.fixes]):
             user.wait()
@@ -71,6 +77,8 @@ def steps(user, dice, folder):
         reopen: 1,
         lambda: window.session.undo(): 4,
         lambda: window.session.redo(): 1,
+        lambda: window.resize(dice.randrange(700, 1900), dice.randrange(450, 1000)): 2,
+        table: 2,
         lambda: user.space.side.fold.toggle(): 1,
         lambda: window.set_language(dice.choice(["en", "zh", "ja"])): 1,
         lambda: window.set_theme(dice.choice(["light", "dark"])): 1,

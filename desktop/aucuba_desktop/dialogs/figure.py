@@ -11,6 +11,7 @@ from aucuba_desktop import language
 from aucuba_desktop.exporting import Exports, rendered
 from aucuba_desktop.form import Form, parse_numbers, typed_numbers
 from aucuba_desktop.jobs import Worker
+from aucuba_desktop.overrides import guarded
 from aucuba_desktop.session import Session
 from aucuba_desktop.widgets import Choice, Dialog, button, commit_typing, row, scrolling, short
 from aucuba_engine.plan import Plan
@@ -131,6 +132,7 @@ class FigureDialog(Dialog):
         picture.setDevicePixelRatio(self.devicePixelRatio())
         self.preview.setPixmap(picture)
 
+    @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter shows the effect of what was typed; it doesn't close the preview.
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

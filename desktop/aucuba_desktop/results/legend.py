@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from aucuba_desktop import theme
 from aucuba_desktop.language import current
+from aucuba_desktop.overrides import guarded
 from aucuba_desktop.results.marks import ink, pen
 from aucuba_engine.report.plot import Band, Bars, Mark, Points, Series
 from aucuba_engine.report.styling import legend_text
@@ -30,6 +31,7 @@ class Legend(QWidget):
         )
         return QSize(max(widths, default=0), 0)
 
+    @guarded
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from aucuba_desktop import theme
 from aucuba_desktop.language import current, tr
+from aucuba_desktop.overrides import guarded
 from aucuba_desktop.results.legend import Legend
 from aucuba_desktop.results.marks import items_for, pen
 from aucuba_desktop.widgets import column, label, short
@@ -211,5 +212,6 @@ class _Stage(QWidget):
         self._canvas.setGeometry(left, 0, width, height)
         self._legend.setGeometry(left + width, 8, beside, self.height() - 8)
 
+    @guarded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.arrange(self._square)

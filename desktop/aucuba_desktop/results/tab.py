@@ -11,6 +11,7 @@ from aucuba_desktop import language
 from aucuba_desktop.dialogs.figure import FigureDialog
 from aucuba_desktop.exporting import Exports
 from aucuba_desktop.form import Form
+from aucuba_desktop.overrides import guarded
 from aucuba_desktop.results.notices import NoticeList, fix_buttons
 from aucuba_desktop.results.options import panel_for
 from aucuba_desktop.results.plot_view import PlotView
@@ -265,5 +266,6 @@ class AnalysisTab(QFrame):
         self._share_room()
         self._show_summary()
 
+    @guarded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

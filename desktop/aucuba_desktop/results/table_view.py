@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
 from aucuba_desktop import language
 from aucuba_desktop.column_list import ROOT, Index
+from aucuba_desktop.overrides import guarded
 from aucuba_desktop.widgets import tip
 from aucuba_engine.report.table import Shown, Table
 from aucuba_engine.report.table_text import TableText
@@ -35,6 +36,7 @@ class TableModel(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return self.text.shape[1] if self.text else 0
 
+    @guarded
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if self.text is None or role not in (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole):
             return None
@@ -46,6 +48,7 @@ class TableModel(QAbstractTableModel):
             return tip(field.help or self.text.cell(row, column))
         return self._alignment(column)
 
+    @guarded
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if self.text is None or orientation == Qt.Orientation.Vertical or section >= self.text.shape[1]:
             return None
@@ -65,6 +68,7 @@ class TableModel(QAbstractTableModel):
         middle = min(spaces, key=lambda place: abs(place - len(heading) / 2))
         return f"{heading[:middle]}\n{heading[middle + 1 :]}"
 
+    @guarded
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         if self.text is None or column < 0 or self.text.table.upright:
             return
@@ -118,11 +122,12 @@ class TableView(QTableView):
     def show_table(self, table: Table) -> TableText:
         text = TableText(table, language.current())
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        # The reset can resize the view, which must not spread the earlier table's widths.
+        self._widths = []
         self.cells.show_text(text)
         self.setSortingEnabled(table.listing or table.key == "screening")
         rows, columns = text.shape
         measured = range(0, rows, rows // MEASURED_ROWS + 1)
-        self._widths = []
         for column in range(columns):
             lines = [*self.cells.heading(column).split("\n"), *(text.cell(row, column) for row in measured)]
             widest = max(map(self.fontMetrics().horizontalAdvance, lines))
@@ -141,6 +146,7 @@ class TableView(QTableView):
                 width, spare = width - given, spare + given
             self.setColumnWidth(column, width + min(max(spare // len(self._widths), 0), MOST_SPARE))
 
+    @guarded
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._spread()
@@ -163,6 +169,7 @@ class TableView(QTableView):
             content.setText(table_tsv(table, language.for_exports()))
             QApplication.clipboard().setMimeData(content)
 
+    @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()

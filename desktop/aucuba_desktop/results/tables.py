@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
+from aucuba_desktop.overrides import guarded
 from aucuba_desktop.results.table_view import TableView
 from aucuba_desktop.widgets import button, caption, column, holder, label, row
 from aucuba_engine.report.message import Message
@@ -34,6 +35,7 @@ class Tables(QWidget):
         self._content = holder(layout)
         self._content.setParent(self)
 
+    @guarded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._content.resize(self.size())
 
