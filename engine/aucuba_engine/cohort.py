@@ -10,6 +10,7 @@ import numpy as np
 from aucuba_engine.follow_up import follow_up_times
 from aucuba_engine.plan import Filter, Outcome, Plan, Validation, Value
 from aucuba_engine.reading.dataset import Column, Dataset
+from aucuba_engine.reading.table import listed
 from aucuba_engine.reading.values import YES_NO, key
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, NotReady, Refusal
@@ -184,8 +185,8 @@ def _roles(column: Column, outcome: Outcome, kept: Bools) -> Ints:
     if all(levels.find(value) is None for value in outcome.event):
         _level(column, outcome.event[0])
     roles = np.full(len(levels.labels), UNSORTED)
-    listed = (outcome.non_event, outcome.event, outcome.competing, outcome.exclude)
-    for role, values in enumerate(listed):
+    chosen = (outcome.non_event, outcome.event, outcome.competing, outcome.exclude)
+    for role, values in enumerate(chosen):
         for level in {levels.find(value) for value in values} - {None}:
             if roles[level] != UNSORTED:
                 raise Refusal(
@@ -203,7 +204,7 @@ def _roles(column: Column, outcome: Outcome, kept: Bools) -> Ints:
             Message(
                 "Say what these values of “{column}” mean (event, non-event, competing or left out): {values}.",
                 column=column.name,
-                values=[levels.labels[level] for level in unsorted[:12]] + ["…"] * (len(unsorted) > 12),
+                values=listed((levels.labels[level] for level in unsorted), 12),
             )
         )
     roles[unsorted] = NON_EVENT

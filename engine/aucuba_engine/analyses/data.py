@@ -8,6 +8,7 @@ import msgspec
 from aucuba_engine import __version__
 from aucuba_engine.analyses.fields import EVENTS, MISSING, WHO, N
 from aucuba_engine.plan import Plan
+from aucuba_engine.reading.table import listed
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.report import Method, Report, Section
 from aucuba_engine.report.table import Field, Row, Table
@@ -102,5 +103,5 @@ def _changed(path: str, value: Any, default: Any) -> Iterator[Row]:
         for number, inner in enumerate(value):
             yield from _changed(f"{path}[{number}]", inner, None)
     else:
-        items = [str(item) for item in (value if isinstance(value, tuple) else [value])]
-        yield {"setting": path, "value": ", ".join(items[:100] + ["…"] * (len(items) > 100))}
+        items = listed(value if isinstance(value, tuple) else [value], 100)
+        yield {"setting": path, "value": ", ".join(items)}

@@ -12,17 +12,19 @@ from aucuba_engine.report.report import Method
 from aucuba_engine.stats.contrasts import ChiSquare
 from aucuba_engine.stats.intervals import holm
 from aucuba_engine.study.slice import Slice
+from aucuba_engine.study.study import Study
 
 NESTED = Message("This test is not valid for nested models on the patients they were fitted to.")
 ALIKE = Message("The two separate the outcomes in exactly the same way, so their difference has no interval.")
 HOLM_METHOD = Method(Message("P values for several pairs were adjusted by Holm's method."), ("holm1979",))
 
 
-def nested_test(first: Slice, second: Slice) -> ChiSquare | None:
+def nested_test(study: Study, first: Slice, second: Slice) -> ChiSquare | None:
     """The likelihood-ratio test, where one predictor is inside the other and these rows fitted them."""
     if not (first.risk_is_apparent and second.risk_is_apparent and (first.is_apparent or second.is_apparent)):
         return None
-    return first.predictor.model.likelihood_ratio(second.predictor.model)
+    ours, theirs = first.predictor.model, second.predictor.model
+    return study.keep((ours, theirs, "nested"), lambda: ours.likelihood_ratio(theirs))
 
 
 def nested_notice(pairs: Sequence[tuple[Slice, Slice]]) -> Notice:

@@ -15,9 +15,9 @@ from aucuba_engine.report.notice import Notice, NotReady, Refusal
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats import newton, selection
 from aucuba_engine.stats.arrays import Bools, Floats
-from aucuba_engine.stats.contrasts import ChiSquare
+from aucuba_engine.stats.contrasts import NO_TEST, ChiSquare
 from aucuba_engine.stats.cox import Cox, cumulative_incidence, relative_hazard
-from aucuba_engine.stats.regression import NO_TEST, Regression, Solution
+from aucuba_engine.stats.regression import Regression, Solution
 from aucuba_engine.stats.selection import Elimination, LassoPath, Pulse
 
 # Competing risks are summed over at most this many patient-steps, or else over the fewest steps.

@@ -9,7 +9,7 @@ from scipy import special
 
 from aucuba_engine.stats import newton
 from aucuba_engine.stats.arrays import Bools, Floats, ratio
-from aucuba_engine.stats.contrasts import ChiSquare
+from aucuba_engine.stats.contrasts import NO_TEST, ChiSquare
 from aucuba_engine.stats.intervals import Estimate, chi2_p, log_wald, normal_p, wald
 from aucuba_engine.stats.logistic import fit_logistic
 from aucuba_engine.stats.lowess import Lowess
@@ -196,7 +196,7 @@ def hosmer_lemeshow(n: Floats, events: Floats, expected: Floats, fitted_here: bo
     """On the rows that a model was fitted to, it loses two degrees of freedom."""
     df = len(n) - 2 * fitted_here
     chi2 = float(np.sum(ratio((events - expected) ** 2, expected * (1 - expected / n))))
-    return ChiSquare(chi2, df, chi2_p(chi2, df)) if df > 0 else ChiSquare(np.nan, np.nan, np.nan)
+    return ChiSquare(chi2, df, chi2_p(chi2, df)) if df > 0 else NO_TEST
 
 
 def resampled_slope(risks: Floats, event: Bools, weights: Floats, near: Calibration) -> Floats:

@@ -21,6 +21,9 @@ class ChiSquare(NamedTuple):
     p: float
 
 
+NO_TEST = ChiSquare(np.nan, np.nan, np.nan)
+
+
 def compare(difference: float, se: float) -> Difference:
     if se > NO_SPREAD:
         return Difference(wald(difference, se), difference / se, normal_p(difference / se))
@@ -38,11 +41,11 @@ def all_equal(estimates: Floats, influences: Floats) -> ChiSquare:
     gaps, errors = estimates[1:] - estimates[0], influences[1:] - influences[0]
     covariance = errors @ errors.T
     if not np.isfinite(covariance).all():
-        return ChiSquare(np.nan, np.nan, np.nan)
+        return NO_TEST
     spread, axes = np.linalg.eigh(covariance)
     real = spread > max(spread[-1] * 1e-10, NO_SPREAD**2)
     along = axes.T @ gaps
     if not real.any() or np.abs(along[~real]).max(initial=0) > 1e-8:
-        return ChiSquare(np.nan, np.nan, np.nan)
+        return NO_TEST
     chi2 = float(np.sum(along[real] ** 2 / spread[real]))
     return ChiSquare(chi2, int(real.sum()), chi2_p(chi2, real.sum()))

@@ -7,7 +7,7 @@ from scipy import special
 
 from aucuba_engine.stats.arrays import Bools, Floats, ratio
 from aucuba_engine.stats.censoring import FollowUp, LifeTable, before, from_the_end, share
-from aucuba_engine.stats.contrasts import ChiSquare
+from aucuba_engine.stats.contrasts import NO_TEST, ChiSquare
 from aucuba_engine.stats.curve import Ranking, Rankings
 from aucuba_engine.stats.cutoffs import TIE
 from aucuba_engine.stats.delong import NO_SPREAD
@@ -121,6 +121,6 @@ def _test(gaps: Floats, covariance: Floats) -> ChiSquare:
     spread, axes = np.linalg.eigh(covariance[1:, 1:])
     real = spread > 1e-10 * spread.max(initial=1)
     if not real.any():
-        return ChiSquare(np.nan, np.nan, np.nan)
+        return NO_TEST
     chi2 = float(np.sum((gaps[1:] @ axes)[real] ** 2 / spread[real]))
     return ChiSquare(chi2, int(real.sum()), float(chi2_p(chi2, real.sum())))

@@ -7,13 +7,12 @@ import numpy as np
 from aucuba_engine.stats import newton
 from aucuba_engine.stats.arrays import Bools, Floats, Ints
 from aucuba_engine.stats.censoring import FollowUp, before
-from aucuba_engine.stats.contrasts import ChiSquare
+from aucuba_engine.stats.contrasts import NO_TEST, ChiSquare
 from aucuba_engine.stats.cox import Cox
 from aucuba_engine.stats.intervals import Estimate, Z, chi2_p, normal_p, wald
 from aucuba_engine.stats.logistic import Logistic
 from aucuba_engine.stats.newton import Fit
 
-NO_TEST = ChiSquare(np.nan, np.nan, np.nan)
 FIRTH_TOLERANCE = 1e-11
 NEARLY_QUADRATIC = 0.1
 

@@ -120,9 +120,7 @@ def _labels(first: Forecast, second: Forecast) -> dict[str, Any]:
 def _row(study: Study, first: Forecast, second: Forecast, categories: Floats) -> dict[str, Any]:
     row = {**_labels(first, second), "n": len(first.piece)}
     row["difference"] = study.keep((first, second, "auc_gain"), lambda: _auc_gain(study, first, second))
-    if test := study.keep(
-        (first.piece, second.piece, "nested"), lambda: nested_test(first.piece, second.piece)
-    ):
+    if test := nested_test(study, first.piece, second.piece):
         row |= dashed({"difference": Estimate(row.pop("difference").value)}, NESTED)
         row |= {"lr_chi2": test.chi2, "lr_df": test.df, "lr_p": test.p}
     parts = *reclassification.changes(first.risk, second.risk, categories), *outcome_weights(study, first)

@@ -35,8 +35,8 @@ def comparisons(study: Study) -> Section:
 
 def _comparisons(study: Study) -> Section:
     pairs = study.pairs()
-    rows = with_holm(pairs, [_row(*pair) for pair in pairs])
-    nested = [pair for pair in pairs if nested_test(*pair)]
+    rows = with_holm(pairs, [_row(study, *pair) for pair in pairs])
+    nested = [pair for pair in pairs if nested_test(study, *pair)]
     fields = (*f.PAIR, f.N, f.DIFFERENCE, f.Z, f.P, f.P_HOLM, *f.LIKELIHOOD_RATIO)
     notes = apparent_note(piece for pair in pairs for piece in pair)
     tables = [Table.of("pairs", Message("AUCs compared"), fields, rows, notes)]
@@ -71,10 +71,10 @@ def _comparisons(study: Study) -> Section:
     )
 
 
-def _row(first: Slice, second: Slice) -> dict[str, Any]:
+def _row(study: Study, first: Slice, second: Slice) -> dict[str, Any]:
     row = {**first.labels, "other": second.predictor.name, "n": len(first)}
     difference = first.curve.auc - second.curve.auc
-    if test := nested_test(first, second):
+    if test := nested_test(study, first, second):
         invalid = dashed(dict.fromkeys(("difference_low", "difference_high", "z", "p"), np.nan), NESTED)
         # The models were fitted to everyone, so their test says nothing of one subgroup.
         whole = {f"lr_{key}": value for key, value in test._asdict().items() if first.part.subgroup is None}

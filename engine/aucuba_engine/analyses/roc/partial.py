@@ -116,7 +116,7 @@ def _compared(study: Study, first: Slice, second: Slice, span: PartialArea) -> d
         "n": len(first),
     }
     difference = _area(first, span) - _area(second, span)
-    if nested_test(first, second):
+    if nested_test(study, first, second):
         return dashed({**labels, **compare(difference, np.nan)._asdict()}, NESTED)
     ours, theirs = _resampled(study, first, span), _resampled(study, second, span)
     se = np.nan if ours is None or theirs is None else float(standard_deviation(ours - theirs))

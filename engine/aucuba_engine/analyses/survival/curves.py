@@ -178,11 +178,7 @@ def _comparisons(study: Study) -> Section:
     pairs = study.pairs()
     if not pairs:
         return Section()
-    nested = {
-        pair: test
-        for pair in pairs
-        if (test := study.keep((pair, "nested"), partial(pairing.nested_test, *pair)))
-    }
+    nested = {pair: test for pair in pairs if (test := pairing.nested_test(study, *pair))}
     rows: list[Row] = []
     sentences = []
     for horizon in chosen_horizons(study):
