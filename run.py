@@ -49,7 +49,8 @@ def set_up(requirements: str) -> None:
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == digest:
         return
     print("Setting up in .venv. This takes a few minutes, and needs the internet once.", flush=True)
-    venv.create(VENV, with_pip=True)
+    # Links, as `python -m venv` makes: copying over such an environment fails.
+    venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
     install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.run([*install, "-r", requirements, "-e", "."], cwd=ROOT).returncode:
         sys.exit("The set-up failed: see pip's message above.")
