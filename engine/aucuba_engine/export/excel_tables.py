@@ -85,14 +85,15 @@ def _add_across(sheet: Sheet, words: TableText, fields: list[Field], rows: Ints,
     for index, (field, end) in enumerate(columns):
         column = words.table.columns[field.key + end]
         values = (
-            column[rows].tolist() if isinstance(column, np.ndarray) else [column[i] for i in rows.tolist()]
+            column if len(rows) == len(column) else np.asarray(column, getattr(column, "dtype", object))[rows]
         )
+        values = values.tolist() if isinstance(values, np.ndarray) else values
         cells.append(_cells(sheet.book, words, field, values, _look(field)))
         # A long list's cells are alike enough for a sample to give their width.
         stride = len(values) // 50 + 1 if words.table.listing else 1
         for row in {*range(0, len(values), stride), *range(len(values))[-1:]}:
             sheet.make_room(index, sheet.row_count + 1 + row, words.word(field, values[row]))
-    sheet.add_rows(zip(*cells, strict=True), len(columns))
+    sheet.add_columns(cells)
 
 
 def _add_upright(sheet: Sheet, words: TableText, rows: list[int]) -> None:
@@ -106,7 +107,7 @@ def _add_upright(sheet: Sheet, words: TableText, rows: list[int]) -> None:
             columns[field.key + end][row] if field.key + end in columns else None for row, end in places
         ]
         cells = _cells(sheet.book, words, field, values, FIGURE)
-        sheet.add_rows([[sheet.book.text(title, WORDS), *cells]], len(places) + 1)
+        sheet.add_row([sheet.book.text(title, WORDS), *cells])
         for index, text in enumerate([title, *(words.word(field, value) for value in values)]):
             sheet.make_room(index, sheet.row_count, text)
 
@@ -147,8 +148,9 @@ def _cells(book: Book, words: TableText, field: Field, values: Sequence[Any], lo
             cells[index] = "" if values[index] is None else dash
         return cells
     # A label is one object, repeated down its column.
-    distinct = {key: cell(value) for key, value in {id(value): value for value in values}.items()}
-    return [distinct[id(value)] for value in values]
+    keys = list(map(id, values))
+    distinct = {key: cell(value) for key, value in dict(zip(keys, values, strict=True)).items()}
+    return list(map(distinct.__getitem__, keys))
 
 
 def _number_format(value: float, style: Style) -> str:

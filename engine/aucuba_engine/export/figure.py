@@ -66,7 +66,7 @@ def render_figure(
         layout = figure_layout(plot, figures, language)
         text = "".join(line for words in layout.words for line in words.lines)
         figure = Figure(inches, dpi, facecolor="white")
-        draw(figure, layout, families(is_japanese(text, language)))
+        draw(figure, layout, families(is_japanese(text, language)), raster=raster)
         if not raster:
             undated = {"CreationDate" if format == "pdf" else "Date": None}
             figure.savefig(file, format=format, metadata={"Creator": "Aucuba", **undated})

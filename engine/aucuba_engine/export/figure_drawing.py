@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
@@ -13,8 +13,8 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 
 from aucuba_engine.export.figure_layout import INDENT, SAMPLE, Layout
-from aucuba_engine.export.figure_parts import Box, Frame, Words
-from aucuba_engine.export.typeset import LINE_HEIGHT
+from aucuba_engine.export.figure_parts import SHARE_BEFORE, Box, Frame, Words
+from aucuba_engine.export.typeset import LINE_HEIGHT, outline
 from aucuba_engine.report.plot import STROKES, Band, Bars, Label, Line, Mark, Points, Rule, Series
 from aucuba_engine.report.styling import INKS
 
@@ -30,14 +30,15 @@ SYMBOLS = {"circle": ("o", 4.0), "dot": ("o", 2.2), "square": ("s", 4.0), "tick"
 INK_MARKERS, INK_SHADES = "os^D", (0.75, 0.3, 0.5, 0.15)
 
 
-def draw(figure: Figure, layout: Layout, families: list[str]) -> None:
+def draw(figure: Figure, layout: Layout, families: tuple[str, ...], *, raster: bool) -> None:
     points = Affine2D().scale(1 / 72) + figure.dpi_scale_trans
     # Lines keep their proportion to the text, within what prints well.
     weight = float(np.clip(layout.size / 8, 0.7, 2))
 
     def add(artists: Iterable[Artist], layer: int, clip: Box | None = None) -> None:
         for artist in artists:
-            artist.set(transform=points, zorder=layer)
+            artist.set_transform(points)
+            artist.set_zorder(layer)
             if clip:
                 artist.set_clip_box(TransformedBbox(Bbox.from_extents(*clip), points))
             figure.add_artist(artist)
@@ -52,7 +53,8 @@ def draw(figure: Figure, layout: Layout, families: list[str]) -> None:
         add([_patches([_corners(layout.legend.box)], "white", 0.85)], 5)
         for mark, words in layout.legend.entries:
             add(_sample(mark, words, weight), 6)
-    add((line for words in layout.words for line in _text(words, families)), 7)
+    lines = [line for words in layout.words for line in words.on_baselines()]
+    add([_outlines(lines, families)] if raster else (_text(line, families) for line in lines), 7)
 
 
 def _mark(mark: Line | Band | Points | Bars | Rule, frame: Frame, weight: float) -> Iterator[Artist]:
@@ -140,20 +142,26 @@ def _corners(box: Box) -> list[tuple[float, float]]:
     return [(box.left, box.bottom), (box.right, box.bottom), (box.right, box.top), (box.left, box.top)]
 
 
-def _text(words: Words, families: list[str]) -> Iterator[Text]:
-    for index, line in enumerate(words.lines):
-        # Capitals look centred when the baseline is 0.35 of the font size below the middle.
-        drop = ((index - (len(words.lines) - 1) / 2) * LINE_HEIGHT + 0.35) * words.size
-        at = words.moved(drop, 0) if words.turned else words.moved(0, -drop)
-        yield Text(
-            at.x,
-            at.y,
-            line,
-            color="black",
-            fontproperties=FontProperties(family=families, size=words.size),
-            horizontalalignment=words.align,
-            verticalalignment="baseline",
-            rotation=90 * words.turned,
-            rotation_mode="anchor",
-            parse_math=False,
-        )
+def _text(line: Words, families: tuple[str, ...]) -> Text:
+    return Text(
+        line.x,
+        line.y,
+        line.lines[0],
+        color="black",
+        fontproperties=FontProperties(family=families, size=line.size),
+        horizontalalignment=line.align,
+        verticalalignment="baseline",
+        rotation=90 * line.turned,
+        rotation_mode="anchor",
+        parse_math=False,
+    )
+
+
+def _outlines(lines: list[Words], families: tuple[str, ...]) -> PathCollection:
+    """Among pixels, text needn't stay text, and filling the letters' shapes is many times quicker."""
+    paths = []
+    for line in lines:
+        shape, width = outline(line.lines[0], families)
+        place = Affine2D().translate(-width * SHARE_BEFORE[line.align], 0).scale(line.size)
+        paths.append(shape.transformed(place.rotate_deg(90 * line.turned).translate(line.x, line.y)))
+    return PathCollection(paths, facecolors="black", linewidths=0, snap=False)

@@ -1,5 +1,6 @@
 """The parts of a figure's page, in points from its lower left corner."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -7,7 +8,7 @@ from aucuba_engine.export.typeset import LINE_HEIGHT, text_width
 from aucuba_engine.report.plot import Plot
 
 Align = Literal["left", "center", "right"]
-_SHARE_BEFORE: dict[Align, float] = {"left": 0, "center": 0.5, "right": 1}
+SHARE_BEFORE: dict[Align, float] = {"left": 0, "center": 0.5, "right": 1}
 
 
 class Box(NamedTuple):
@@ -66,13 +67,20 @@ class Words:
     def box(self) -> Box:
         """What the letters cover: less than the lines' depth, which includes the space between them."""
         length, half = self.length, self.depth / 2 - self.size / 8
-        start = -length * _SHARE_BEFORE[self.align]
+        start = -length * SHARE_BEFORE[self.align]
         if self.turned:
             return Box(self.x - half, self.y + start, self.x + half, self.y + start + length)
         return Box(self.x + start, self.y - half, self.x + start + length, self.y + half)
 
     def moved(self, x: float, y: float) -> "Words":
         return replace(self, x=self.x + x, y=self.y + y)
+
+    def on_baselines(self) -> Iterator["Words"]:
+        """Each line alone, at its baseline."""
+        for index, line in enumerate(self.lines):
+            # Capitals look centred when the baseline is 0.35 of the font size below the middle.
+            drop = ((index - (len(self.lines) - 1) / 2) * LINE_HEIGHT + 0.35) * self.size
+            yield replace(self.moved(drop, 0) if self.turned else self.moved(0, -drop), lines=[line])
 
     def kept_in(self, room: Box) -> "Words":
         box = self.box

@@ -3,8 +3,11 @@
 import functools
 import re
 
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.ft2font import LoadFlags
+from matplotlib.path import Path
+from matplotlib.textpath import text_to_path
 
 import aucuba_resources
 from aucuba_engine.export.text import is_wide, printable
@@ -21,11 +24,20 @@ _PIECES = re.compile(rf"[（「]?(?:[{_EAST_ASIAN}]|[^ {_EAST_ASIAN}]+)[、。�
 
 
 @functools.cache
-def families(japanese: bool) -> list[str]:
+def families(japanese: bool) -> tuple[str, ...]:
     """The fonts to try for each character, in order. DejaVu Sans comes with matplotlib."""
     for file in FILES.values():
         font_manager.fontManager.addfont(FONTS / file)
-    return [LATIN, *((JAPANESE, CHINESE) if japanese else (CHINESE, JAPANESE)), "DejaVu Sans"]
+    return LATIN, *((JAPANESE, CHINESE) if japanese else (CHINESE, JAPANESE)), "DejaVu Sans"
+
+
+@functools.lru_cache(1024)
+def outline(text: str, fonts: tuple[str, ...]) -> tuple[Path, float]:
+    """The shape and width of a line of text, at a size of one point."""
+    font = font_manager.FontProperties(family=fonts, size=1)
+    corners, codes = text_to_path.get_text_path(font, text, ismath=False)
+    width = text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+    return Path(np.reshape(corners, (-1, 2)) / text_to_path.FONT_SCALE, codes), width
 
 
 @functools.lru_cache(4096)

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Sequence
 from typing import IO, Literal, NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
+import msgspec
 from openpyxl import Workbook
 from openpyxl.cell import Cell as StyleHolder
 from openpyxl.drawing.image import Image
@@ -20,6 +21,7 @@ from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, OneCellAnchor
 from openpyxl.drawing.xdr import XDRPositiveSize2D
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.writer.excel import ExcelWriter
 
 from aucuba_engine.export.text import is_wide, printable, unused_name
 from aucuba_engine.export.xlsx_printing import set_up_printing
@@ -75,15 +77,22 @@ class Sheet:
     def row_count(self) -> int:
         return len(self._rows)
 
-    def add_rows(self, rows: Iterable[Sequence[Cell]], width: int) -> None:
-        starts = [f'<c r="{get_column_letter(column + 1)}' for column in range(width)]
-        for row in rows:
-            number = f'{len(self._rows) + 1}"'
-            cells = [f"{start}{number}{cell}" for start, cell in zip(starts, row, strict=True) if cell]
-            self._rows.append("".join(cells))
+    def add_columns(self, columns: Sequence[Sequence[Cell]]) -> None:
+        numbers = [f'{len(self._rows) + row}"' for row in range(1, len(columns[0]) + 1)]
+        parts: list[Iterable[str]] = []
+        for place, cells in enumerate(columns, 1):
+            start = f'<c r="{get_column_letter(place)}'
+            if all(cells):
+                parts += [start] * len(cells), numbers, cells
+            else:
+                parts.append([cell and start + row + cell for row, cell in zip(numbers, cells, strict=True)])
+        self._rows += map("".join, zip(*parts, strict=True))
+
+    def add_row(self, cells: Iterable[Cell]) -> None:
+        self.add_columns([[cell] for cell in cells])
 
     def add_header(self, titles: Sequence[str], looks: Sequence[Look], *, frozen: bool) -> None:
-        self.add_rows([list(map(self.book.text, titles, looks))], len(titles))
+        self.add_row(map(self.book.text, titles, looks))
         self._wrapped[len(self._rows)] = dict(enumerate(titles))
         if frozen:
             self.worksheet.freeze_panes = f"A{len(self._rows) + 1}"
@@ -91,7 +100,7 @@ class Sheet:
 
     def add_line(self, text: str, look: Look, link: "Sheet | None" = None) -> None:
         """Text that runs across the columns."""
-        self.add_rows([[self.book.text(text, look)]], 1)
+        self.add_row([self.book.text(text, look)])
         self._prose[len(self._rows)] = (text, look)
         if link:
             place = quoteattr(f"{quote_sheetname(link.name)}!A1")
@@ -202,16 +211,19 @@ class Book:
         style = self._style(look._replace(number_format="@") if len(text) < 255 else look)
         return f' s="{style}" t="inlineStr"><is><t xml:space="preserve">{literal}</t></is></c>'
 
-    def numbers(self, values: Iterable[float], look: Look) -> list[Cell]:
+    def numbers(self, values: Sequence[float], look: Look) -> list[Cell]:
+        """The cell of a value that is not finite is no valid one."""
         start = f' s="{self._style(look)}"><v>'
-        return [f"{start}{value!r}</v></c>" for value in values]
+        # Ten times quicker than `repr`, and as exact.
+        spelled = msgspec.json.encode(values)[1:-1].decode().replace(",", f"</v></c>,{start}")
+        return f"{start}{spelled}</v></c>".split(",")[: len(values)]
 
     def save(self, file: IO[bytes]) -> None:
         parts = {
             f"xl/worksheets/sheet{n}.xml": (sheet, sheet.finish()) for n, sheet in enumerate(self._sheets, 1)
         }
         shell = io.BytesIO()
-        self.workbook.save(shell)
+        ExcelWriter(self.workbook, zipfile.ZipFile(shell, "w")).save()
         with (
             zipfile.ZipFile(shell) as source,
             zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target,
@@ -222,7 +234,7 @@ class Book:
                     with target.open(name, "w") as part:
                         sheet.write(part, source.read(name).decode(), heights)
                 else:
-                    target.writestr(name, source.read(name))
+                    target.writestr(name, source.read(name), zipfile.ZIP_STORED if ".png" in name else None)
 
     def _style(self, look: Look) -> int:
         if look not in self._styles:

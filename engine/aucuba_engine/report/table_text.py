@@ -1,6 +1,7 @@
 """A table as people read it: one wording for the screen, the clipboard and documents."""
 
 from functools import cached_property
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -88,8 +89,11 @@ class TableText:
                 cells = self.table.columns.get(key, ())
                 if isinstance(cells, np.ndarray) and cells.dtype != object:
                     cells = cells[~np.isfinite(cells)][:1]
-                figures = (cell for cell in cells if isinstance(cell, Dash | float))
-                reasons.update((reason, None) for cell in figures if (reason := reason_for(field, cell)))
+                # Long columns repeat their labels, and mostly hold plain finite numbers.
+                figures = {id(cell): cell for cell in cells if type(cell) is not float or not isfinite(cell)}
+                reasons.update(
+                    (reason, None) for cell in figures.values() if (reason := reason_for(field, cell))
+                )
         return {reason: MARKS[i % len(MARKS)] * (i // len(MARKS) + 1) for i, reason in enumerate(reasons)}
 
 

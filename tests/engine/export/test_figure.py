@@ -164,3 +164,13 @@ def test_every_figure_is_saved_under_a_safe_name_and_replaces_nothing(results, t
     ]
     assert paths[0].read_bytes() == render_figure(results.reports[0].plots[0], Figures(), "svg", "en")
     assert (tmp_path / "03-死亡-roc-curves.svg").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["$x$ & <b>", "白蛋白", "アルブミン"])
+def test_text_among_pixels_fills_the_place_that_was_laid_out_for_it(roc, name):
+    plot = replace(roc, marks=(Label(name, 0.5, 0.5, "right"),), y=replace(roc.y, title=name))
+    dark, layout = pixels(plot, Figures(), 288)[::-1, :, 0] < 128, figure_layout(plot, Figures(), "en")
+    for words in layout.words:
+        left, bottom, right, top = np.round(4 * np.array(words.box.grown(1, 1))).astype(int)
+        along = np.flatnonzero(dark[bottom:top, left:right].any(axis=int(words.turned)))
+        assert np.ptp(along) / 4 == pytest.approx(words.length, abs=2.5), words
