@@ -9,7 +9,7 @@ from aucuba_engine.analyses.survival.horizons import chosen_horizons, follow_up,
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Notice, Refusal, Severity
 from aucuba_engine.report.report import Method
-from aucuba_engine.stats.arrays import Floats
+from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.calibration import prevalence_weights
 from aucuba_engine.study.parts import Horizon
 from aucuba_engine.study.slice import Slice
@@ -103,16 +103,27 @@ def forecasts(study: Study, *, shared: bool = False) -> Forecasts:
     return Forecasts(usable, beyond, tuple(notices), tuple(methods))
 
 
-def outcome_weights(study: Study, forecast: Forecast, weights: Floats | None = None) -> tuple[Floats, Floats]:
-    """Each row's weight as a case and as a control, allowing for censoring or a stated prevalence."""
+def outcome_of(study: Study, forecast: Forecast) -> Bools:
+    """Who had the event, by the horizon if there is one."""
+    horizon, piece = forecast.horizon, forecast.piece
+    return follow_up(study, piece).cases(horizon.time) if horizon else piece.event
+
+
+def row_weights(study: Study, forecast: Forecast, weights: Floats | None = None) -> Floats:
+    """Allowing for censoring or a stated prevalence."""
     piece = forecast.piece
     if forecast.horizon:
-        return follow_up(study, piece).ipcw(forecast.horizon.time, weights)
+        return follow_up(study, piece).reweighted(forecast.horizon.time, weights)
     weights = np.ones(len(piece)) if weights is None else weights
     if study.prevalence and piece.part.subgroup is None:
         return prevalence_weights(piece.event, weights, study.prevalence)
-    weights = in_population(study, piece, weights)
-    return weights * piece.event, weights * ~piece.event
+    return in_population(study, piece, weights)
+
+
+def outcome_weights(study: Study, forecast: Forecast, weights: Floats | None = None) -> tuple[Floats, Floats]:
+    """Each row's weight as a case and as a control."""
+    weights, event = row_weights(study, forecast, weights), outcome_of(study, forecast)
+    return weights * event, weights * ~event
 
 
 def in_population(study: Study, piece: Slice, weights: Floats) -> Floats:

@@ -14,9 +14,9 @@ from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady, Refusal
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats import newton, selection
-from aucuba_engine.stats.arrays import Bools, Floats
+from aucuba_engine.stats.arrays import Bools, Floats, Rough
 from aucuba_engine.stats.contrasts import NO_TEST, ChiSquare
-from aucuba_engine.stats.cox import Cox, cumulative_incidence, relative_hazard
+from aucuba_engine.stats.cox import Cox, absolute_risk
 from aucuba_engine.stats.regression import Regression, Solution
 from aucuba_engine.stats.selection import Elimination, LassoPath, Pulse
 
@@ -31,6 +31,10 @@ class Fits(NamedTuple):
     coefficients: Floats
     baseline: Floats | None = None
     rival: "Fits | None" = None
+
+    @property
+    def causes(self) -> "list[Fits]":
+        return [self, self.rival] if self.rival else [self]
 
 
 class Model:
@@ -82,8 +86,8 @@ class Model:
     def risk_for(self, columns: Floats, horizon: float | None) -> Floats:
         if self.plan.timed and horizon is None:
             raise NotReady(Message("Pick a horizon: the time by which the event is predicted."))
-        rival = self.fits.rival and self.predict(columns, self.fits.rival)[None]
-        return self._risk(self.fits, self.predict(columns)[None], rival, horizon)[0]
+        predictors = [self.predict(columns, cause)[None] for cause in self.fits.causes]
+        return self._risk(self.fits, predictors, horizon)[0]
 
     def refit(self, weights: Floats, pulse: Pulse = lambda: None) -> Fits:
         """The whole fit, selection included, under weights shaped (batch, development rows).
@@ -97,7 +101,9 @@ class Model:
         size = max(MOST_SELECTION_CELLS // len(self.term) ** 2 // 5, 1)
         pieces = np.split(weights, range(size, len(weights), size))
         kept = np.concatenate([self._select(piece, False, pulse)[0] for piece in pieces])
-        near = self.solution.fit.coefficients * (self.choice.selection is None and not self.firth)
+        near = np.zeros(kept.shape)
+        if self.choice.selection is None and not self.firth:
+            near = self.solution.fit.coefficients + (weights - 1) @ self._pulls
         fits = self._completed(self.regression.solve(weights, kept, near), weights, self.fits)
         fits.coefficients[~sound] = np.nan
         return fits
@@ -107,11 +113,11 @@ class Model:
 
         With no horizon, a Cox model gives its linear predictors.
         """
-        rival = fits.rival and fits.rival.coefficients @ self._rows
-        found = self._risk(fits, fits.coefficients @ self._rows, rival, horizon)
+        predictors = [cause.coefficients @ self._rows for cause in fits.causes]
+        found = self._risk(fits, [own.astype(Rough) if horizon else own for own in predictors], horizon)
         if self._fitted.all():
             return found
-        risks = np.full((len(found), len(self._fitted)), np.nan)
+        risks = np.full((len(found), len(self._fitted)), np.nan, found.dtype)
         risks[:, self._fitted] = found
         return risks
 
@@ -166,6 +172,10 @@ class Model:
     @cached_property
     def _rows(self) -> Floats:
         return self.regression.standardised(self.design.columns.compress(self.design.fitted, axis=1))
+
+    @cached_property
+    def _pulls(self) -> Floats:
+        return self.regression.pulls(self.solution)
 
     @cached_property
     def _rival(self) -> Regression | None:
@@ -230,18 +240,13 @@ class Model:
             beta[:, 0] += special.logit(self.plan.prevalence) - special.logit(share)
         return Fits(beta)
 
-    def _risk(self, fits: Fits, own: Floats, rival: Floats | None, horizon: float | None) -> Floats:
-        if not self.plan.timed:
-            # In place, for speed. This form never ranks two patients the wrong way round by rounding.
-            odds = np.exp(np.minimum(np.negative(own, out=own), 700, out=own), out=own)
-            return np.reciprocal(np.add(odds, 1, out=odds), out=odds)
-        if horizon is None:
-            return own
-        steps = self.hazard_steps(fits, horizon)
-        if rival is None:
-            # A fitted risk reaches 1 only by rounding, and would then have no logit.
-            return np.minimum(-np.expm1(-relative_hazard(own) * steps[0]), 1 - 1e-16)
-        return cumulative_incidence(relative_hazard(own), relative_hazard(rival), *steps)
+    def _risk(self, fits: Fits, predictors: list[Floats], horizon: float | None) -> Floats:
+        own = predictors[0]
+        if self.plan.timed:
+            return own if horizon is None else absolute_risk(predictors, self.hazard_steps(fits, horizon))
+        # In place, for speed. This form never ranks two patients the wrong way round by rounding.
+        odds = np.exp(np.minimum(np.negative(own, out=own), 700, out=own), out=own)
+        return np.reciprocal(np.add(odds, 1, out=odds), out=odds)
 
     def _step_ends(self, horizon: float, most: int) -> Floats:
         """Times between which only one kind of event happens, thinned to `most`, and the horizon."""

@@ -9,6 +9,10 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+# Single precision, in which exponentials and logarithms are four times faster. Only resamples use it.
+Rough: Any = np.float32
+MANY_ROWS = 400
+
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Any:
     """`top / bottom`, and NaN where `bottom` is zero. Scalars give a scalar."""
@@ -21,3 +25,13 @@ def sums_by_bin(bins: Ints, weights: Floats, size: int) -> Floats:
     if bins.ndim == 1:
         return np.bincount(bins, weights, size).astype(float)
     return np.array([np.bincount(*row, size) for row in zip(bins, weights, strict=True)], float)
+
+
+def running(operation: np.ufunc, values: Floats) -> Floats:
+    """Sums or products so far, along the last axis. With many rows, it is quicker to step through all at once."""
+    if values.size < MANY_ROWS * values.shape[-1]:
+        return operation.accumulate(values, axis=-1)
+    totals = values.copy("K")
+    for step in range(1, values.shape[-1]):
+        operation(totals[..., step - 1], totals[..., step], out=totals[..., step])
+    return totals

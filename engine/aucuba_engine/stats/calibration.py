@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from aucuba_engine.stats import newton
-from aucuba_engine.stats.arrays import Bools, Floats, ratio
+from aucuba_engine.stats.arrays import Bools, Floats, Rough, ratio
 from aucuba_engine.stats.contrasts import NO_TEST, ChiSquare
 from aucuba_engine.stats.intervals import Estimate, chi2_p, log_wald, normal_p, wald
 from aucuba_engine.stats.logistic import fit_logistic
@@ -45,11 +45,10 @@ class Calibration:
     weighting: Weighting
 
     @classmethod
-    def of(cls, risk: Floats, cases: Floats, controls: Floats, weighting: Weighting) -> "Calibration":
-        """From each row's weight as a case and as a control. A row with neither was censored."""
-        weights = cases + controls
+    def of(cls, risk: Floats, event: Bools, weights: Floats, weighting: Weighting) -> "Calibration":
+        """Without the rows that weigh nothing, which were censored."""
         known = slice(None) if weights.all() else np.flatnonzero(weights)
-        return cls(risk[known], cases[known] > 0, weights[known], weighting)
+        return cls(risk[known], event[known], weights[known], weighting)
 
     @cached_property
     def uncertain(self) -> "Calibration":
@@ -177,14 +176,11 @@ class Calibration:
         return float(self.weights @ values / self.weights.sum())
 
 
-def prevalence_weights(event: Bools, weights: Floats, prevalence: float) -> tuple[Floats, Floats]:
-    """As a case and as a control, so that cases make up `prevalence`. `weights` may hold a batch."""
-    cases, controls = weights * event, weights * ~event
-    total = weights.sum(axis=-1, keepdims=True)
-    return (
-        cases * np.nan_to_num(ratio(prevalence * total, cases.sum(axis=-1, keepdims=True))),
-        controls * np.nan_to_num(ratio((1 - prevalence) * total, controls.sum(axis=-1, keepdims=True))),
-    )
+def prevalence_weights(event: Bools, weights: Floats, prevalence: float) -> Floats:
+    """Rescaled so that cases make up `prevalence`. `weights` may hold a batch."""
+    cases, total = (weights @ event)[..., None], weights.sum(axis=-1, keepdims=True)
+    per_case, per_control = ratio(prevalence * total, cases), ratio((1 - prevalence) * total, total - cases)
+    return weights * np.where(event, np.nan_to_num(per_case), np.nan_to_num(per_control))
 
 
 def at_prevalence(share: Any, sampled: float, prevalence: float) -> Any:
@@ -199,17 +195,30 @@ def hosmer_lemeshow(n: Floats, events: Floats, expected: Floats, fitted_here: bo
     return ChiSquare(chi2, df, chi2_p(chi2, df)) if df > 0 else NO_TEST
 
 
-def resampled_slope(risks: Floats, event: Bools, weights: Floats, near: Calibration) -> Floats:
-    """The calibration slope for each row of `risks`, sought from the line of `near`; NaN where there is none."""
-    design = np.ones((len(risks), 2, risks.shape[1]))
-    inner = np.clip(risks, 1e-15, 1 - 1e-15)
-    np.log(inner / (1 - inner), out=design[:, 1])
-    start = np.nan_to_num([estimate.value for estimate in near.line])
-    fit = fit_logistic(design.mT, event, weights, start=start, tolerance=newton.RESAMPLED)
-    return np.where(fit.failed, np.nan, fit.coefficients[:, 1])
+class Refitted:
+    """The risks from a batch of refitted models, a row each, to be judged under any weights."""
 
+    def __init__(self, risks: Floats, event: Bools, near: Calibration) -> None:
+        self._event, self._smooth = event, near.smooth
+        self._squares, self._cells = (risks - event) ** 2, near.smooth.cells(risks, event)
+        self._design = np.ones((len(risks), 2, risks.shape[1]), Rough)
+        odds = np.maximum(risks, 1e-15) / np.maximum(1 - risks, max(np.finfo(risks.dtype).epsneg, 1e-15))
+        logits = np.log(odds.astype(Rough), out=self._design[:, 1])
+        # Centred, or single precision would lose a weak predictor's slope in the intercept.
+        centre = logits.mean(axis=1)
+        logits -= centre[:, None]
+        intercept, slope = np.nan_to_num([estimate.value for estimate in near.line])
+        self._start = np.column_stack([intercept + slope * centre, np.full(len(risks), slope)])
 
-def resampled_brier(risks: Floats, cases: Floats, controls: Floats) -> Floats:
-    return ratio(
-        np.vecdot(cases, (1 - risks) ** 2) + np.vecdot(controls, risks**2), (cases + controls).sum(axis=-1)
-    )
+    def slope(self, weights: Floats) -> Floats:
+        """NaN where there is none."""
+        fit = fit_logistic(
+            self._design.mT, self._event, weights, start=self._start, tolerance=newton.RESAMPLED
+        )
+        return np.where(fit.failed, np.nan, fit.coefficients[:, 1])
+
+    def brier(self, weights: Floats) -> Floats:
+        return ratio(np.vecdot(weights, self._squares), weights.sum(axis=-1))
+
+    def curve(self, weights: Floats) -> Floats:
+        return self._smooth.refitted(self._cells, weights)

@@ -5,11 +5,11 @@ At a tied time, events come before censorings. Weights are shaped (n,), or (batc
 
 import math
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from aucuba_engine.stats.arrays import Bools, Floats, Ints, sums_by_bin
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, running, sums_by_bin
 
 CENSORED, EVENT, COMPETING = range(3)
 COARSE_STEPS = 12
@@ -31,16 +31,16 @@ class LifeTable:
     @cached_property
     def survival(self) -> Floats:
         """Free of every kind of event, after each step."""
-        return np.cumprod(1 - share(self.failed, self.at_risk), axis=-1, dtype=float)
+        return running(np.multiply, 1 - share(self.failed, self.at_risk))
 
     @cached_property
     def uncensored(self) -> Floats:
         """Reverse Kaplan-Meier, after each step."""
-        return np.cumprod(1 - share(self.censored, self.at_risk - self.failed), axis=-1, dtype=float)
+        return running(np.multiply, 1 - share(self.censored, self.at_risk - self.failed))
 
     @cached_property
     def incidence(self) -> Floats:
-        return np.cumsum(before(self.survival) * share(self.events, self.at_risk), axis=-1)
+        return running(np.add, before(self.survival) * share(self.events, self.at_risk))
 
     @cached_property
     def se(self) -> Floats:
@@ -93,13 +93,16 @@ class FollowUp:
 
     def ipcw(self, horizon: float, weights: Floats | None = None) -> tuple[Floats, Floats]:
         """Each row's weight as a case and as a control. A competing event by the horizon is a control."""
+        weights, cases = self.reweighted(horizon, weights), self.cases(horizon)
+        return weights * cases, weights * ~cases
+
+    def reweighted(self, horizon: float, weights: Floats | None = None) -> Floats:
+        """Those censored by the horizon weigh nothing, and the rest make up for them."""
         cells, steps = self.merged(horizon)
-        uncensored = before(LifeTable(_counts(cells, weights, 3, steps)).uncensored)
-        weight, none = share(np.ones(1), uncensored), np.zeros_like(uncensored)
+        weight = share(np.ones(1), before(LifeTable(_counts(cells, weights, 3, steps)).uncensored))
         beyond = weight * (np.arange(steps) == steps - 1)
-        case = np.concatenate([none, weight, none], axis=-1).take(cells, axis=-1)
-        control = np.concatenate([beyond, none, weight], axis=-1).take(cells, axis=-1)
-        return (case, control) if weights is None else (case * weights, control * weights)
+        own = np.concatenate([beyond, weight, weight], axis=-1).take(cells, axis=-1)
+        return own if weights is None else np.multiply(own, weights, out=own)
 
     def through_weights(self, horizon: float, influence: Floats) -> Floats:
         """What each row adds to an IPCW estimate's error by its part in estimating the weights.
@@ -112,29 +115,25 @@ class FollowUp:
         expected = np.cumsum(if_censored * share(table.censored, table.at_risk))
         return np.concatenate([if_censored - expected, -expected, -expected]).take(self.cell)
 
-    def incidence(self, horizon: float, weights: Floats | None = None) -> Any:
-        """NaN where follow-up ends before the horizon, unless those last followed all had an event."""
-        cells, steps = self.merged(horizon)
-        return _at_the_end(LifeTable(_counts(cells, weights, 3, steps)), empty=np.nan)[()]
-
     def incidence_by_group(self, horizon: float, group: Ints, size: int) -> Incidence:
-        """For each group in range(size). NaN as in `incidence`, and for an empty group."""
+        """For each group in range(size). NaN if empty, or if follow-up ends early with anyone censored last."""
         cells, steps = self.merged(horizon)
         table = LifeTable(_counts(cells + 3 * steps * group.astype(np.intp), None, size, 3, steps))
         value = _at_the_end(table, empty=np.nan)
         return Incidence(value, np.where(np.isnan(value), np.nan, table.se[..., -1]))
 
-    def incidence_among(
+    def among(
         self, horizon: float, reached: Ints, size: int, weights: Floats | None = None
-    ) -> Floats:
-        """Among the rows with `reached > k`, for each k in range(size). 0 where there is none."""
+    ) -> tuple[Floats, Floats]:
+        """The patients with `reached >= k`, and their incidence (0 if there is none), for k in range(size)."""
         cells, steps = self.merged(horizon)
-        counts = _counts(cells + 3 * steps * reached.astype(np.intp), weights, size + 1, 3, steps)
-        for k in range(size - 1, 0, -1):
-            counts[..., k, :, :] += counts[..., k + 1, :, :]
+        counts = from_the_end(_counts(size * cells + reached, weights, 3, steps, size))
         # A few thresholds at a time stay in the processor's cache.
-        pieces = np.array_split(counts[..., 1:, :, :], np.clip(counts.size // 100_000, 1, size), axis=-3)
-        return np.concatenate([_at_the_end(LifeTable(piece), empty=0) for piece in pieces], axis=-1)
+        pieces = np.array_split(counts, np.clip(counts.size // 100_000, 1, size), axis=-1)
+        tables = (LifeTable(np.moveaxis(piece, -1, -3)) for piece in pieces)
+        found = [(table.at_risk[..., 0], _at_the_end(table, empty=0)) for table in tables]
+        patients, incidence = np.concatenate(found, axis=-1)
+        return patients, incidence
 
     def coarse(self, horizon: float) -> "FollowUp":
         """With at most COARSE_STEPS steps before the horizon, for work that is repeated in every resample."""
@@ -181,7 +180,7 @@ def before(curve: Floats) -> Floats:
 
 def from_the_end(values: Floats) -> Floats:
     """The sum of each value and those after it."""
-    return np.cumsum(values[..., ::-1], axis=-1)[..., ::-1]
+    return running(np.add, values[..., ::-1])[..., ::-1]
 
 
 def _counts(cells: Ints, weights: Floats | None, *shape: int) -> Floats:

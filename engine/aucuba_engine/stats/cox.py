@@ -1,6 +1,6 @@
 """Cox regression with Efron's ties (JASA 1977). A whole-number weight counts as that many rows."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from aucuba_engine.stats.arrays import Bools, Floats, Ints
 from aucuba_engine.stats.curve import from_zero
 from aucuba_engine.stats.newton import Derivatives, Fit, Likelihood
 
-LARGEST_EXPONENT = 150.0
+LARGEST_EXPONENT, ROUGH_EXPONENT = 150.0, 40.0
 
 
 def fit_cox(
@@ -24,10 +24,6 @@ def fit_cox(
     """`x` is (n, p) or (batch, n, p), with no intercept. `weights` is (n,) or (batch, n)."""
     centred = x - np.median(x[..., :: len(time) // 1000 + 1, :], axis=-2, keepdims=True)
     return newton.fit_each(Cox(centred, time, event), weights, start, tolerance)
-
-
-def relative_hazard(linear_predictor: Floats) -> Floats:
-    return np.exp(np.clip(linear_predictor, -LARGEST_EXPONENT, LARGEST_EXPONENT))
 
 
 class _RiskSets(NamedTuple):
@@ -69,6 +65,16 @@ class Cox(Likelihood):
         sets = self._risk_sets(beta @ self.columns, weights)
         return from_zero(np.cumsum(self._by_time(sets, sets.reciprocal)[:, ::-1], axis=1))
 
+    def residuals(self, beta: Floats) -> Floats:
+        """Nearly each row's part in the score of one unweighted fit, shaped (n, p): ties are not Efron's."""
+        sets = self._risk_sets(beta[None] @ self.columns, np.ones((1, len(self._order))))
+        at_risk, weighted = (self._sums(sets.hazard * values)[0] for values in (1, self.columns))
+        means = weighted / at_risk
+        parts = self.columns * (self._event - self._expected(sets, np.ones(1)))
+        parts += np.vstack([self._expected(sets, mean[sets.place]) for mean in means])
+        parts -= self._event * self._at_own_time(means[:, ::-1])
+        return parts.T[np.argsort(self._order)]
+
     def over_time(self, beta: Floats, trend: Floats) -> Derivatives:
         """For one unweighted fit, and the added columns `x * trend`, where `trend` goes with `times`."""
         columns, trend = self.columns, trend[::-1]
@@ -91,7 +97,7 @@ class Cox(Likelihood):
         weights = np.broadcast_to(weights.take(self._order, axis=1), predictor.shape)
         predictor = np.clip(predictor, -LARGEST_EXPONENT, LARGEST_EXPONENT)
         hazard, deaths = weights * np.exp(predictor), weights * self._event
-        counts = np.rint(self._sums(deaths)[1]).astype(int).ravel()
+        counts = self._sums((deaths + 0.5).astype(np.intp))[1].ravel()
         place = np.repeat(np.arange(len(counts)), counts)
         lacking = (np.arange(len(place)) - (np.cumsum(counts) - counts)[place]) / counts[place]
         at_risk, failing = self._sums(hazard)
@@ -99,9 +105,9 @@ class Cox(Likelihood):
         logs = np.bincount(place // max(len(self.times), 1), np.log(size), len(hazard))
         return _RiskSets(np.vecdot(deaths, predictor) - logs, hazard, deaths, place, lacking, 1 / size)
 
-    def _sums(self, values: Floats) -> tuple[Floats, Floats]:
+    def _sums(self, values: Any) -> tuple[Any, Any]:
         """At each event time: over those at risk, and over those who fail."""
-        running = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+        running = np.zeros((*values.shape[:-1], values.shape[-1] + 1), values.dtype)
         np.cumsum(values, axis=-1, out=running[..., 1:])
         at_risk = running.take(self._ends, axis=-1)
         return at_risk, at_risk - running.take(self._starts, axis=-1)
@@ -160,16 +166,34 @@ class Cox(Likelihood):
         return newton.totals(row, columns)
 
 
-def cumulative_incidence(own: Floats, rival: Floats, own_steps: Floats, rival_steps: Floats) -> Floats:
-    """From relative hazards (batch, n) of the event and its rival, and their baseline steps (batch, steps).
+def absolute_risk(predictors: list[Floats], steps: Floats) -> Floats:
+    """From linear predictors (batch, n), the event's and any rival's, and baseline hazards (causes, batch, steps).
 
-    The two hazards keep their ratio within a step, so the risk stays within 0 and 1.
+    Two hazards keep their ratio within a step, so the risk stays within 0 and 1. It is as precise as `predictors`.
     """
+    kind = predictors[0].dtype
+    totals = steps.sum(axis=-1, keepdims=True) + 1e-300
+    largest = LARGEST_EXPONENT if kind == np.float64 else ROUGH_EXPONENT
+    own, *rivals = (
+        np.exp(np.clip(predictor + np.log(total).astype(kind), -largest, largest))
+        for predictor, total in zip(predictors, totals, strict=True)
+    )
+    if not rivals:
+        # A fitted risk reaches 1 only by rounding, and would then have no logit.
+        return np.minimum(_chance(own), 1 - 1e-16)
     risk, free = np.zeros_like(own), np.ones_like(own)
-    for own_step, rival_step in zip(own_steps.T, rival_steps.T, strict=True):
-        hazard = own * own_step[:, None]
-        both = hazard + rival * rival_step[:, None] + 1e-300
-        leaving = -np.expm1(-both) * free
-        risk += leaving * hazard / both
+    for own_step, rival_step in (steps / totals).astype(kind).transpose(2, 0, 1)[..., None]:
+        hazard = own * own_step
+        both = hazard + rivals[0] * rival_step + np.finfo(kind).tiny
+        leaving = _chance(both) * free
+        risk += leaving * (hazard / both)
         free -= leaving
     return np.minimum(risk, 1)
+
+
+def _chance(hazard: Floats) -> Floats:
+    """1 - exp(-hazard), in the form that numpy is quicker at."""
+    if hazard.dtype == np.float64:
+        return -np.expm1(-hazard)
+    half = np.tanh(hazard / 2)
+    return 2 * half / (1 + half)

@@ -81,8 +81,9 @@ class Ranking:
         return place
 
     def at_or_above(self, weights: Floats | Bools) -> Floats:
-        totals = np.cumsum(weights.take(self.order, axis=-1), axis=-1, dtype=float)
-        return totals if len(self.ends) == len(self.order) else totals.take(self.ends, axis=-1)
+        totals = np.cumsum(weights.take(self.order, axis=-1), axis=-1)
+        totals = totals if len(self.ends) == len(self.order) else totals.take(self.ends, axis=-1)
+        return totals.astype(float, copy=False)
 
     def curve(self, cases: Floats | Bools, controls: Floats | Bools) -> RocCurve:
         """From each row's weight as a case and as a control."""
@@ -115,7 +116,7 @@ class Rankings:
         ordered = weights.take(self.order if weights.ndim == 1 else self.order + self.starts)
         if np.isnan(self.cutoffs[:, -1]).any():
             ordered = ordered * ~np.isnan(self.cutoffs)
-        totals = np.cumsum(ordered, axis=1, dtype=float)
+        totals = np.cumsum(ordered, axis=1).astype(float, copy=False)
         return totals if self.ends is None else totals.take(self.ends)
 
     def curve(self, cases: Floats | Bools, controls: Floats | Bools) -> RocCurve:

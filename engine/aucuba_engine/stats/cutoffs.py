@@ -44,9 +44,9 @@ class Criterion:
 class Contenders:
     """The ROC curve at the cutoffs that can be best: a lower cutoff must gain a case to be worth it."""
 
-    def __init__(self, ranking: Ranking, event: Bools) -> None:
+    def __init__(self, ranking: Ranking, event: Bools, *, every: bool = False) -> None:
         cases = ranking.at_or_above(event).astype(np.intp)
-        gains = np.diff(cases, prepend=-1) > 0
+        gains = (np.diff(cases, prepend=-1) > 0) | every
         # The last cutoff gives the totals.
         gains[-1] = True
         self._cutoffs, in_order = ranking.cutoffs[gains], event[ranking.order]

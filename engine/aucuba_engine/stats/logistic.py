@@ -3,11 +3,10 @@
 import numpy as np
 
 from aucuba_engine.stats import newton
-from aucuba_engine.stats.arrays import Bools, Floats, Ints
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, Rough
 from aucuba_engine.stats.newton import Derivatives, Fit, Likelihood
 
-LogisticFit = Fit
-LARGEST_EXPONENT = 700.0
+LARGEST_EXPONENT, ROUGH_EXPONENT = 700.0, 80.0
 
 
 def fit_logistic(
@@ -18,10 +17,11 @@ def fit_logistic(
     *,
     start: Floats | None = None,
     tolerance: float = newton.EXACT,
-) -> LogisticFit:
+) -> Fit:
     """`x` is (n, p) or (batch, n, p), with any intercept column. `weights` and `offset` are (n,) or (batch, n).
 
-    `y` is 0 or 1, and `x` finite. A near `start`, with `newton.RESAMPLED` as tolerance, saves most steps.
+    `y` is 0 or 1, and `x` finite. The work is as precise as `x`.
+    A near `start`, with `newton.RESAMPLED` as tolerance, saves most steps.
     """
     if offset is not None and offset.ndim > x.ndim - 1:
         x = np.broadcast_to(x, (len(offset), *x.shape))
@@ -32,7 +32,7 @@ class Logistic(Likelihood):
     """Each row's sign is folded into its columns, so that they predict the outcome it did not have."""
 
     def __init__(self, x: Floats, y: Bools | Floats, offset: Floats | None = None) -> None:
-        sign = 1.0 - 2 * y
+        sign = (1.0 - 2 * y).astype(np.result_type(x, Rough))
         super().__init__(np.multiply(x.mT, sign, order="C"))
         self._offset = None if offset is None else np.atleast_2d(offset * sign)
 
@@ -63,10 +63,10 @@ class Logistic(Likelihood):
 
 def _judged(logit: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """The log-likelihood, and the chances given to the wrong and the right outcome. Overwrites `logit`."""
-    beyond = 0.0
-    if logit.max(initial=0) > LARGEST_EXPONENT:
-        beyond = np.vecdot(weights, np.maximum(logit - LARGEST_EXPONENT, 0))
-        logit = np.minimum(logit, LARGEST_EXPONENT)
+    beyond, largest = 0.0, ROUGH_EXPONENT if logit.dtype == Rough else LARGEST_EXPONENT
+    if logit.max(initial=0) > largest:
+        beyond = np.vecdot(weights, np.maximum(logit - largest, 0))
+        logit = np.minimum(logit, largest)
     odds = np.exp(logit, out=logit)
     right = odds + 1
     value = -np.vecdot(weights, np.log(right)) - beyond

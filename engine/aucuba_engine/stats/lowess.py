@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from aucuba_engine.stats.arrays import Floats, ratio, sums_by_bin
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, ratio, sums_by_bin
 
 SPAN, STEP = 2 / 3, 0.01
 # Past this many rows, sums run over narrow bins, which moves the curve by less than 1e-4.
@@ -34,48 +34,57 @@ class Lowess:
             )
             totals = np.add.reduceat(weights, starts), np.add.reduceat(weights * y, starts)
             x = np.add.reduceat(weights * x, starts) / totals[0]
-        self.fitted = self._fit(self._moments(x), *totals)
+        self.fitted = self._fit(self._kernel(x), x, *totals)
 
     def at(self, x: Floats) -> Floats:
         return np.interp(x, self.points, self.fitted)
 
-    def refitted(self, x: Floats, cases: Floats, controls: Floats) -> Floats:
-        """The curve at `points` for a batch of resamples, with the same reaches. `x` lies in 0 to 1."""
-        width, moments = self._grid
-        bins = np.minimum(x / width, RESAMPLED_BINS).astype(np.intp)
-        events, others = (sums_by_bin(bins, weights, RESAMPLED_BINS + 1) for weights in (cases, controls))
-        return self._fit(moments, events + others, events)
+    def cells(self, x: Floats, event: Bools) -> Ints:
+        """Each row's bin and outcome, for `refitted`. `x` lies in 0 to 1, and may hold a batch."""
+        return np.minimum(x / self._width, RESAMPLED_BINS).astype(np.intp) + (RESAMPLED_BINS + 1) * event
+
+    def refitted(self, cells: Ints, weights: Floats) -> Floats:
+        """The curve at `points` for a batch of resamples, with the same reaches."""
+        others, events = np.hsplit(sums_by_bin(cells, weights, 2 * RESAMPLED_BINS + 2), 2)
+        return self._fit(*self._grid, events + others, events)
+
+    @property
+    def _width(self) -> float:
+        return float(min(2 * self.points[-1] or 1, 1)) / RESAMPLED_BINS
 
     @cached_property
-    def _grid(self) -> tuple[float, Floats]:
-        width = min(2 * self.points[-1] or 1, 1) / RESAMPLED_BINS
-        centres = np.minimum((np.arange(RESAMPLED_BINS + 1) + 0.5) * width, 1)
-        return width, self._moments(centres, least_reach=width)
+    def _grid(self) -> tuple[Floats, Floats]:
+        centres = np.minimum((np.arange(RESAMPLED_BINS + 1) + 0.5) * self._width, 1)
+        return self._kernel(centres, least_reach=self._width), centres
 
-    def _moments(self, x: Floats, least_reach: float = 0) -> Floats:
-        """The kernel times the offset from each point, to the powers 0, 1 and 2."""
-        offset, reach = x[:, None] - self.points, np.maximum(self.reach, least_reach)
-        distance = np.abs(offset)
-        near = distance / np.where(reach > 0, reach, 1)
-        kernel = 1 - near * near * near
-        kernel *= kernel * kernel * (distance <= 0.999 * reach)
-        kernel[distance <= 0.001 * reach] = 1
-        return np.stack([kernel, kernel * offset, kernel * offset * offset])
+    def _kernel(self, x: Floats, least_reach: float = 0) -> Floats:
+        """A row for each point. `x` ascends."""
+        reaches = np.maximum(self.reach, least_reach)
+        kernel = np.zeros((len(self.points), len(x)))
+        first, inner = np.searchsorted(x, self.points - reaches * [[0.999], [0.001]])
+        outer, last = np.searchsorted(x, self.points + reaches * [[0.001], [0.999]], "right")
+        for k, (point, reach) in enumerate(zip(self.points.tolist(), reaches.tolist(), strict=True)):
+            near = np.abs(x[first[k] : last[k]] - point) / (reach or 1)
+            weight = 1 - near * near * near
+            np.multiply(weight * weight, weight, out=kernel[k, first[k] : last[k]])
+            kernel[k, inner[k] : outer[k]] = 1
+        return kernel
 
-    def _fit(self, moments: Floats, weights: Floats, weighted_y: Floats) -> Floats:
-        total = weights @ moments[0]
-        centre, square = (ratio(weights @ moment, total) for moment in moments[1:])
-        mean, product = (ratio(weighted_y @ moment, total) for moment in moments[:2])
+    def _fit(self, kernel: Floats, x: Floats, weights: Floats, weighted_y: Floats) -> Floats:
+        x, points = x - self.points[0], self.points - self.points[0]
+        parts = np.stack([weights, weights * x, weights * x * x, weighted_y, weighted_y * x])
+        sums = (parts.reshape(-1, len(x)) @ kernel.T).reshape(*parts.shape[:-1], -1)
+        centre, square, mean, product = ratio(sums[1:], sums[0])
         spread = square - centre**2
         sloped = (spread > (0.001 * self._range) ** 2) & (self._range > 0)
-        return mean - centre * (product - centre * mean) / np.where(sloped, spread, np.inf)
+        return mean + (points - centre) * (product - centre * mean) / np.where(sloped, spread, np.inf)
 
 
 def _fitting_points(x: Floats) -> Floats:
     """From each, the furthest value within one step, or else the next value."""
     step, points = STEP * (x[-1] - x[0]), [x[0]]
     while points[-1] < x[-1]:
-        after, beyond = np.searchsorted(x, [points[-1], points[-1] + step], "right")
+        after, beyond = x.searchsorted((points[-1], points[-1] + step), "right").tolist()
         points.append(x[max(after, beyond - 1)])
     return np.array(points)
 

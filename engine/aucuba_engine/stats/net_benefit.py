@@ -11,7 +11,7 @@ from aucuba_engine.stats.censoring import FollowUp, from_the_end
 
 # Made by division, so that a risk of 0.07 meets the threshold 0.07.
 HUNDREDTHS = np.arange(1, 100) / 100
-_NEXT_HUNDREDTH = np.append(HUNDREDTHS, [np.inf, np.inf])
+_FROM_ZERO = np.r_[0, HUNDREDTHS, np.inf]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +51,9 @@ class Decisions:
 
 def thresholds_met(risks: Floats, thresholds: Floats) -> Ints:
     """`thresholds` are the hundredths, and perhaps others. Arithmetic finds hundredths faster than a search."""
-    met = np.maximum((risks * 100).astype(np.intp) - 1, 0)
-    for _ in range(2):
-        met += risks >= _NEXT_HUNDREDTH.take(met)
+    # The nearest hundredth, which is met or else just missed.
+    met = (risks * 100 + 0.5).astype(np.intp)
+    met -= risks < _FROM_ZERO.take(met)
     for other in np.setdiff1d(thresholds, HUNDREDTHS, assume_unique=True):
         met += risks >= other
     return met
@@ -82,15 +82,10 @@ def decide_by(
     horizon: float, met: Ints, thresholds: Floats, follow_up: FollowUp, weights: Floats
 ) -> Decisions:
     """With censoring: the incidence among the positives stands in for their share of events."""
-    positive = from_the_end(sums_by_bin(met, weights, len(thresholds) + 1))
+    positive, incidence = follow_up.among(horizon, met, len(thresholds) + 1, weights)
     high_risk = ratio(positive[..., 1:], positive[..., :1])
-    incidence = follow_up.incidence_among(horizon, met, len(thresholds), weights)
-    return Decisions(
-        thresholds,
-        high_risk,
-        high_risk * incidence,
-        np.expand_dims(follow_up.incidence(horizon, weights), -1),
-    )
+    everyone = np.where(positive[..., :1] > 0, incidence[..., :1], np.nan)
+    return Decisions(thresholds, high_risk, high_risk * incidence[..., 1:], everyone)
 
 
 def joined(batches: list[Decisions]) -> Decisions:

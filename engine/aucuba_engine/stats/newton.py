@@ -43,7 +43,7 @@ class Likelihood(ABC):
 
     def __init__(self, columns: Floats) -> None:
         self.columns = columns
-        self._piece_cells = BATCH_CELLS // 2
+        self._piece_cells = 4 * BATCH_CELLS // columns.itemsize
         self.largest = np.maximum(columns.max(axis=-1, initial=0), -columns.min(axis=-1, initial=0))
 
     @abstractmethod
@@ -87,7 +87,9 @@ class Likelihood(ABC):
     def _squares(self, columns: Floats, weights: Floats) -> Floats:
         """X'WX for each row of `weights`."""
         count, rows = columns.shape[-2:]
-        if columns.ndim == 3 or len(weights) == 1 or rows * count**2 > 2 * MOST_KEPT_PRODUCTS:
+        if columns.ndim == 3:
+            return np.vecdot((columns * weights[:, None])[:, None], columns[:, :, None])
+        if len(weights) == 1 or rows * count**2 > 2 * MOST_KEPT_PRODUCTS:
             return (columns * weights[:, None]) @ columns.mT
         products, places = self._products
         return (weights @ products.T)[:, places]
@@ -106,6 +108,7 @@ def rows_of(batch: Floats, fits: Ints) -> Floats:
 
 
 def combine(beta: Floats, columns: Floats) -> Floats:
+    beta = beta.astype(columns.dtype, copy=False)
     return beta @ columns if columns.ndim == 2 else (beta[:, None] @ columns)[:, 0]
 
 
@@ -166,7 +169,7 @@ def maximise(
 def fit_each(likelihood: Likelihood, weights: Floats | None, start: Floats | None, tolerance: float) -> Fit:
     """A batch of fits if the columns or the weights hold a batch, and otherwise a single one."""
     *own, count, rows = likelihood.columns.shape
-    weights = np.ones(rows) if weights is None else np.asarray(weights, float)
+    weights = np.ones(rows) if weights is None else np.asarray(weights, likelihood.columns.dtype)
     batch = np.broadcast_shapes(tuple(own), weights.shape[:-1])
     starts = np.broadcast_to(0.0 if start is None else start, (*(batch or (1,)), count))
     fit = maximise(likelihood, np.atleast_2d(weights), starts, tolerance=tolerance)

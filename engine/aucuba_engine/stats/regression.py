@@ -85,6 +85,13 @@ class Regression:
         again(np.flatnonzero(firth), True)
         return Solution(fit, used, firth)
 
+    def pulls(self, whole: Solution) -> Floats:
+        """How far each row moves the coefficients, shaped (n, p). From this, a Cox resample needs one step."""
+        fit = whole.fit.take(0)
+        if not isinstance(self.likelihood, Cox) or whole.firth[0] or fit.failed:
+            return np.zeros((len(self.event), len(fit.coefficients)))
+        return self.likelihood.residuals(fit.coefficients) @ fit.covariance
+
     def solve_once(self, free: Bools) -> Solution:
         return self.solve(self.everyone, free[None])
 

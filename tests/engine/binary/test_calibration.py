@@ -168,7 +168,9 @@ def test_bins_do_not_blur_a_risk_that_most_patients_share(monkeypatch):
 def test_weights_and_resamples_of_lowess_act_as_repeated_rows():
     x, y = evenly_drawn(300, 2, 9)
     smooth = Lowess(x, y, np.ones(300))
-    assert smooth.refitted(x, y[None], 1 - y[None])[0] == pytest.approx(smooth.fitted, abs=0.002)
+    assert smooth.refitted(smooth.cells(x, y == 1), np.ones((1, 300)))[0] == pytest.approx(
+        smooth.fitted, abs=0.002
+    )
     counts = 1 + 3 * (y == 0)
     repeated = Lowess(np.repeat(x, counts), np.repeat(y, counts), np.ones(counts.sum()))
     assert Lowess(x, y, counts * 1.0).fitted == pytest.approx(repeated.fitted, abs=0.002)

@@ -1,9 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import special
 
+from aucuba_engine.analyses.calibration.figures import calibration
+from aucuba_engine.analyses.risks import forecasts
 from aucuba_engine.report.notice import Refusal
+from aucuba_engine.stats.resampling import bootstrap_weights
 
 PLAIN = ["age", "bili", "albumin"]
 
@@ -141,3 +145,24 @@ def test_nesting(study_of, terms):
 def test_a_bad_term_is_refused_by_name(term, study_of):
     with pytest.raises(Refusal, match=term["column"]):
         model_of(study_of(["age", term]))
+
+
+def test_each_rows_pull_predicts_a_cox_refit(study_of, pbc):
+    model = model_of(study_of(PLAIN, "cox"))
+    weights = np.random.default_rng(2).poisson(1, (20, len(pbc))) * 1.0
+    moved = model.refit(weights).coefficients - model.fits.coefficients
+    missed = moved - (weights - 1) @ model.regression.pulls(model.solution)
+    assert np.linalg.norm(missed) < 0.3 * np.linalg.norm(moved)
+
+
+@pytest.mark.parametrize("kind", ["logistic", "cox", "competing"])
+def test_corrected_calibration_is_that_of_fitting_each_resample_afresh(kind, study_of, rows, pbc):
+    gaps = []
+    for counts in np.concatenate([*bootstrap_weights(len(pbc), 40, 1)]).astype(int):
+        both = pd.concat([pbc.iloc[np.repeat(np.arange(len(pbc)), counts)].assign(new=0), pbc.assign(new=1)])
+        study = study_of(PLAIN, kind, both, validation={"column": "new", "value": 1})
+        drawn, original = (calibration(study, forecast) for forecast in forecasts(study).usable)
+        gaps.append([drawn.line[1].value - original.line[1].value, drawn.brier - original.brier])
+    (found,), (slope, brier) = rows(study_of(PLAIN, kind, resamples=40), "model_validation"), np.mean(gaps, 0)
+    assert found["slope_optimism"] == pytest.approx(slope, abs=0.003)
+    assert found["brier_optimism"] == pytest.approx(brier, abs=1e-4)

@@ -33,12 +33,16 @@ def test_harrells_c_counts_every_pair_in_a_batch(seed):
         assert c == pytest.approx(np.average(credit, weights=pairs * np.outer(weight, weight)))
 
 
+def incidence(known, horizon):
+    return known.incidence_by_group(horizon, np.zeros(len(known.time), int), 1).value
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_a_resamples_weights_act_as_repeated_rows(seed):
     known, (score, *_), weights = tied(seed)
     copied, rows = repeated(known, weights[1])
     ranking, again, ones = Ranking(score), Ranking(score[rows]), np.ones((1, len(rows)))
-    assert known.incidence(5, weights)[1] == pytest.approx(copied.incidence(5))
+    assert known.among(5, np.zeros(len(score), int), 1, weights)[1][1] == pytest.approx(incidence(copied, 5))
     assert ranking.curve(*known.ipcw(5, weights)).auc[1] == pytest.approx(again.curve(*copied.ipcw(5)).auc)
     for curve, span in ((timed_curve.kaplan_meier_curve, ()), (timed_curve.nearest_neighbour_curve, (0.2,))):
         expected = curve(copied, 5, again, ones, *span).auc[0]
@@ -50,10 +54,11 @@ def test_a_resamples_weights_act_as_repeated_rows(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_incidence_among_positives_is_that_of_each_subset(seed):
     known, scores, weights = tied(seed)
-    among = known.incidence_among(9, scores.astype(int), 10, weights)[2]
-    subsets = [repeated(known, weights[2] * (scores[2] > k))[0] for k in range(10)]
-    expected = [subset.incidence(9) if len(subset.time) else 0 for subset in subsets]
-    assert among == pytest.approx(expected, nan_ok=True)
+    patients, among = known.among(9, scores.astype(int), 11, weights)
+    subsets = [repeated(known, weights[2] * (scores[2] >= k))[0] for k in range(11)]
+    expected = [incidence(subset, 9)[0] if len(subset.time) else 0 for subset in subsets]
+    assert patients[2].tolist() == [len(subset.time) for subset in subsets]
+    assert among[2] == pytest.approx(expected, nan_ok=True)
 
 
 def test_case_weights_add_up_to_the_incidence():
@@ -69,7 +74,6 @@ def test_case_weights_add_up_to_the_incidence():
 )
 def test_incidence_past_the_last_follow_up_is_known_only_after_an_event(status, horizon, expected):
     known = FollowUp(np.array([1.0, 2, 3]), np.array(status))
-    assert known.incidence(horizon) == pytest.approx(expected, nan_ok=True)
     assert known.incidence_by_group(horizon, np.zeros(3, int), 2).value == pytest.approx(
         [expected, np.nan], nan_ok=True
     )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aucuba_engine.analyses.calibration.fields import TESTS
-from aucuba_engine.analyses.risks import Forecast, outcome_weights, sampled_share
+from aucuba_engine.analyses.risks import Forecast, outcome_of, row_weights, sampled_share
 from aucuba_engine.analyses.survival.horizons import follow_up
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.table import Dash
@@ -14,7 +14,7 @@ from aucuba_engine.stats.bins import group_of, quantile_cuts
 from aucuba_engine.stats.calibration import Calibration, Weighting, at_prevalence, hosmer_lemeshow
 from aucuba_engine.stats.curve import Ranking
 from aucuba_engine.stats.intervals import Estimate, log_wald, logit_wald, percentile, wilson
-from aucuba_engine.stats.resampling import StandIns, mean_of_estimable
+from aucuba_engine.stats.resampling import StandIns
 from aucuba_engine.study.study import Study
 
 MOST_GROUPS = 100
@@ -34,7 +34,9 @@ def calibration(study: Study, forecast: Forecast) -> Calibration:
         weighting = "inverse" if forecast.piece.part.subgroup else "prevalence"
     return study.keep(
         (forecast, "calibration"),
-        lambda: Calibration.of(forecast.risk, *outcome_weights(study, forecast), weighting),
+        lambda: Calibration.of(
+            forecast.risk, outcome_of(study, forecast), row_weights(study, forecast), weighting
+        ),
     )
 
 
@@ -105,7 +107,7 @@ def _groups(study: Study, forecast: Forecast, cuts: Floats) -> Groups:
         events = np.bincount(group[piece.event], minlength=size).astype(float)
         observed = wilson(events, n)
         if study.prevalence:
-            weights = np.add(*outcome_weights(study, forecast))
+            weights = row_weights(study, forecast)
             observed = Estimate(
                 *at_prevalence(np.array(observed), sampled_share(study, piece), study.prevalence)
             )
@@ -115,26 +117,13 @@ def _groups(study: Study, forecast: Forecast, cuts: Floats) -> Groups:
 
 def smooth_band(study: Study, forecast: Forecast) -> Estimate | None:
     def work() -> Estimate:
-        smooth, (cases, controls) = calibration(study, forecast).smooth, outcome_weights(study, forecast)
-        more, curves = StandIns(forecast.risk, cases > 0, cases + controls, (study.plan.seed, 1)), []
-        for drawn, _ in study.bootstrap(forecast.piece):
-            weights = more.joined(np.add(*outcome_weights(study, forecast, drawn)))
-            curves.append(smooth.refitted(more.values, weights * more.event, weights * ~more.event))
+        smooth, own = calibration(study, forecast).smooth, row_weights(study, forecast)
+        more = StandIns(forecast.risk, outcome_of(study, forecast), own, (study.plan.seed, 1))
+        cells = smooth.cells(more.values, more.event)
+        curves = [
+            smooth.refitted(cells, more.joined(row_weights(study, forecast, drawn)))
+            for drawn, _ in study.bootstrap(forecast.piece)
+        ]
         return percentile(smooth.fitted, np.concatenate(curves))
 
     return study.resampled((forecast, "smooth_band"), work)
-
-
-def corrected_smooth(study: Study, forecast: Forecast) -> Floats | None:
-    def work() -> Floats:
-        smooth, original = calibration(study, forecast).smooth, outcome_weights(study, forecast)
-        gaps = [np.full((1, len(smooth.points)), np.nan)]
-        for weights, risks in study.bootstrap(forecast.piece, refit=True, horizon=forecast.time):
-            assert risks is not None
-            gaps.append(
-                smooth.refitted(risks, *outcome_weights(study, forecast, weights))
-                - smooth.refitted(risks, *original)
-            )
-        return smooth.fitted - mean_of_estimable(np.concatenate(gaps))
-
-    return study.resampled((forecast, "corrected_smooth"), work) if forecast.piece.risk_is_apparent else None

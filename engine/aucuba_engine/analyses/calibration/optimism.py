@@ -1,14 +1,14 @@
-"""The calibration slope and Brier score, corrected for optimism."""
+"""The calibration slope, Brier score and smooth curve, corrected for optimism."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from aucuba_engine.analyses.calibration.figures import calibration
 from aucuba_engine.analyses.optimism import corrected
-from aucuba_engine.analyses.risks import Forecast, outcome_weights
+from aucuba_engine.analyses.risks import Forecast, outcome_of, row_weights
 from aucuba_engine.stats.arrays import Floats
-from aucuba_engine.stats.calibration import resampled_brier, resampled_slope
+from aucuba_engine.stats.calibration import Refitted
 from aucuba_engine.stats.resampling import mean_of_estimable, standard_deviation
 from aucuba_engine.study.study import Study
 
@@ -16,30 +16,42 @@ from aucuba_engine.study.study import Study
 WILDEST_SLOPES = 2
 
 
+class Optimism(NamedTuple):
+    slope: Any
+    brier: Any
+    curve: Floats
+
+
 def corrected_calibration(study: Study, forecast: Forecast) -> dict[str, Any]:
     """The cells `slope_corrected` and `brier_corrected`, for risks on the rows they were fitted to."""
-    found = calibration(study, forecast)
-    optimism = study.resampled((forecast, "risk_optimism"), lambda: _optimism(study, forecast))
-    slope, brier = (None, None) if optimism is None else optimism
+    found, gaps = calibration(study, forecast), _optimism(study, forecast)
     return {
-        "slope_corrected": corrected(study, found.line[1].value, slope, -np.inf, np.inf),
-        "brier_corrected": corrected(study, found.brier, brier),
+        "slope_corrected": corrected(study, found.line[1].value, gaps and gaps.slope, -np.inf, np.inf),
+        "brier_corrected": corrected(study, found.brier, gaps and gaps.brier),
     }
 
 
-def _optimism(study: Study, forecast: Forecast) -> Floats:
-    original, gaps = outcome_weights(study, forecast), [np.full((1, 2), np.nan)]
+def corrected_smooth(study: Study, forecast: Forecast) -> Floats | None:
+    gaps = _optimism(study, forecast) if forecast.piece.risk_is_apparent else None
+    return calibration(study, forecast).smooth.fitted - gaps.curve if gaps else None
+
+
+def _optimism(study: Study, forecast: Forecast) -> Optimism | None:
     piece, found = forecast.piece, calibration(study, forecast)
     # An unpenalised logistic fit has slope 1 on just the rows and weights that it was fitted to.
     exact = not (forecast.horizon or study.prevalence or piece.part.subgroup or piece.predictor.model.firth)
-    for weights, risks in study.bootstrap(piece, refit=True, horizon=forecast.time):
-        assert risks is not None
-        drawn = outcome_weights(study, forecast, weights)
-        event = original[0] > 0
-        own = 1 if exact else resampled_slope(risks, event, np.add(*drawn), found)
-        slope = own - resampled_slope(risks, event, np.add(*original), found)
-        gaps.append(
-            np.column_stack([slope, resampled_brier(risks, *drawn) - resampled_brier(risks, *original)])
-        )
-    every = np.concatenate(gaps)
-    return np.where(standard_deviation(every) > WILDEST_SLOPES, np.nan, mean_of_estimable(every))
+
+    def work() -> Optimism:
+        event, original = outcome_of(study, forecast), row_weights(study, forecast)
+        gaps = [np.full((1, 2 + len(found.smooth.points)), np.nan)]
+        for weights, risks in study.bootstrap(piece, refit=True, horizon=forecast.time):
+            assert risks is not None
+            refitted, drawn = Refitted(risks, event, found), row_weights(study, forecast, weights)
+            slope = (1 if exact else refitted.slope(drawn)) - refitted.slope(original)
+            brier, curve = (judge(drawn) - judge(original) for judge in (refitted.brier, refitted.curve))
+            gaps.append(np.column_stack([slope, brier, curve]))
+        every = np.concatenate(gaps)
+        means, wild = mean_of_estimable(every), standard_deviation(every[:, 0]) > WILDEST_SLOPES
+        return Optimism(np.nan if wild else means[0], means[1], means[2:])
+
+    return study.resampled((forecast, "risk_optimism"), work)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from aucuba_engine.analyses.calibration import figures
+from aucuba_engine.analyses.calibration.optimism import corrected_smooth
 from aucuba_engine.analyses.panels import named
 from aucuba_engine.analyses.risks import Forecast
 from aucuba_engine.report.message import Message
@@ -43,7 +44,7 @@ def calibration_plot(study: Study, forecast: Forecast) -> Plot:
     if options.band and (band := figures.smooth_band(study, forecast)):
         marks.append(Band(series, smooth.points, np.clip(band.low, 0, 1), np.clip(band.high, 0, 1)))
     marks.append(Line(series, smooth.points, np.clip(smooth.fitted, 0, 1)))
-    if (corrected := figures.corrected_smooth(study, forecast)) is not None:
+    if (corrected := corrected_smooth(study, forecast)) is not None:
         marks.append(
             Line(
                 Series(Message("Corrected for optimism"), colour, "dotted"),

@@ -15,7 +15,7 @@ from aucuba_engine.report.table import dashed
 from aucuba_engine.stats import logrank, timed_curve
 from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.curve import Ranking, Rankings, RocCurve
-from aucuba_engine.stats.cutoffs import Criterion, rechoose
+from aucuba_engine.stats.cutoffs import Contenders, Criterion, rechoose
 from aucuba_engine.stats.resampling import mean_of_estimable
 from aucuba_engine.study.parts import Horizon
 from aucuba_engine.study.slice import Slice
@@ -139,11 +139,13 @@ def optimism(study: Study, at: Judged, method: str) -> Optimism | None:
 
     def work() -> Optimism:
         gaps = [np.full((3, 1), np.nan)]
-        for weights, ranking, resampled, original in _resamples(study, at):
+        for weights, ranking, resampled, original in _resamples(study, at, method != "logrank"):
             again = criterion
             if method == "logrank":
                 again = _Searched(method, found=logrank.splits(at.follow_up, ranking, weights).optima)
-            gaps.append(np.array([resampled.auc - original.auc, *rechoose(again, resampled, original)[1:]]))
+            _, *shares = rechoose(again, resampled, original)
+            auc = resampled.auc - original.auc if at.piece.is_apparent else np.zeros(len(weights))
+            gaps.append(np.array([auc, *shares]))
         return Optimism(*mean_of_estimable(np.concatenate(gaps, axis=1).T))
 
     return study.resampled((at, criterion, "optimism"), work)
@@ -153,17 +155,26 @@ def _criterion(study: Study, method: str) -> Criterion:
     return Criterion(method, study.plan.analyses.survival_roc.cost_ratio if method == "cost" else 0.0)
 
 
-def _resamples(study: Study, at: Judged) -> Iterator[tuple[Floats, Ranking | Rankings, RocCurve, RocCurve]]:
-    """Batches of weights, with the scores' order, the resamples' curves and the same scores' in the data."""
-    time, refit, original, done = at.horizon.time, at.piece.is_apparent, at.curve, 0
-    # A refitted model's optimism is always by IPCW: the other estimators would take minutes.
-    kept = None if refit or at.estimator == "ipcw" else bootstrapped(study, at)
-    for weights, risks in study.bootstrap(at.piece, refit=refit, horizon=time):
-        batch, done = slice(done, done + len(weights)), done + len(weights)
-        ranking = at.ranking if risks is None else Rankings(risks)
-        resampled = (
-            RocCurve(kept.cutoffs, kept.tp[batch], kept.fp[batch])
-            if kept
-            else ranking.curve(*at.follow_up.ipcw(time, weights))
-        )
-        yield weights, ranking, resampled, ranking.curve(*at.weights) if refit else original
+def _resamples(
+    study: Study, at: Judged, by_curve: bool
+) -> Iterator[tuple[Floats, Ranking | Rankings, RocCurve, RocCurve]]:
+    """Batches of weights, with the scores' order, the resamples' curves and the same scores' in the data.
+
+    For a choice `by_curve`, they may lack cutoffs that can't be best.
+    """
+    time, known, original, done = at.horizon.time, at.follow_up, at.curve, 0
+    if at.piece.is_apparent:
+        # Always by IPCW: for a refitted model, the other estimators would take minutes.
+        for weights, risks in study.bootstrap(at.piece, refit=True, horizon=time):
+            assert risks is not None
+            rankings = Rankings(risks)
+            yield weights, rankings, rankings.curve(*known.ipcw(time, weights)), rankings.curve(*at.weights)
+    elif at.estimator != "ipcw" and (kept := bootstrapped(study, at)):
+        for weights, _ in study.bootstrap(at.piece):
+            batch, done = slice(done, done + len(weights)), done + len(weights)
+            yield weights, at.ranking, RocCurve(kept.cutoffs, kept.tp[batch], kept.fp[batch]), original
+    else:
+        contenders = Contenders(at.ranking, known.cases(time), every=not by_curve)
+        original = contenders.curve(known.reweighted(time))
+        for weights, _ in study.bootstrap(at.piece):
+            yield weights, at.ranking, contenders.curve(known.reweighted(time, weights)), original
