@@ -1,18 +1,24 @@
 """From the user's work to what the window shows. This runs on a worker thread."""
 
+import itertools
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from aucuba_desktop.session import State
 from aucuba_engine.analyses.overview import Overview, overview
 from aucuba_engine.analyses.view import View
-from aucuba_engine.export.progress import Progress
 from aucuba_engine.plan import Plan
+from aucuba_engine.progress import Progress
 from aucuba_engine.project import Project
 from aucuba_engine.reading.dataset import Dataset
 from aucuba_engine.reading.prepare import prepare
 from aucuba_engine.report.report import Section
 from aucuba_engine.study.study import Study
+
+READ_AHEAD = 200
+# Resampling at once would compete with the window while it paints the first figures.
+PAINTING_SECONDS = 0.03
 
 
 class Calculated(NamedTuple):
@@ -40,10 +46,16 @@ class Calculator:
     def results(self, state: State, view: View | None, progress: Progress) -> Iterator[Overview | Calculated]:
         study = self.study(state.project, state.plan, progress, quick=True)
         self._overview = overview(study, self._overview)
-        yield self._overview
         if view is None:
+            # Or the Data tab would read them, on the window's thread.
+            for column in itertools.islice(study.dataset.columns.values(), READ_AHEAD):
+                progress(0, 0)
+                _ = column.missing_count
+            yield self._overview
             return
+        yield self._overview
         section = view.build(study)
         yield Calculated(section, not study.wants_resampling)
         if study.wants_resampling:
+            time.sleep(PAINTING_SECONDS)
             yield Calculated(view.build(self.study(state.project, state.plan, progress)), True)

@@ -18,8 +18,8 @@ from aucuba_desktop.session import Session, State
 from aucuba_desktop.widgets import announce, caption, tell
 from aucuba_engine.analyses.catalogue import run_all
 from aucuba_engine.export.documents import write_document
-from aucuba_engine.export.progress import Progress
 from aucuba_engine.plan import Figures
+from aucuba_engine.progress import Progress
 from aucuba_engine.report.message import LANGUAGE_NAMES, Language, Message, Text
 from aucuba_engine.report.notice import Refusal
 from aucuba_engine.report.plot import Plot

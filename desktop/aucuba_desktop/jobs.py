@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from aucuba_desktop.errors import as_refusal
-from aucuba_engine.export.progress import Progress
+from aucuba_engine.progress import Progress
 from aucuba_engine.report.notice import Refusal
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class Worker(QObject):
         self._thread = ThreadPoolExecutor(1)
         self._job = _Job()
         self._running: tuple[Future[None], Callable[[Any], object], Callable[[Refusal], object]] | None = None
-        self._timer = QTimer(self, interval=8)
+        self._timer = QTimer(self, interval=4)
         self._timer.timeout.connect(self._poll)
 
     @property

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from aucuba_desktop.session import State
-from aucuba_engine.export.progress import Progress
 from aucuba_engine.plan import Plan
+from aucuba_engine.progress import Progress
 
 if TYPE_CHECKING:
     from aucuba_engine.project import Project
@@ -77,7 +77,7 @@ def load_project(path: Path, progress: Progress) -> State:
 def store_project(project: "Project", path: Path, progress: Progress) -> None:
     from aucuba_engine.project import save_project
 
-    save_project(path, project)
+    save_project(path, project, progress)
 
 
 def warm_up(progress: Progress) -> None:

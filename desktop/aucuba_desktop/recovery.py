@@ -14,12 +14,13 @@ from aucuba_desktop.jobs import Worker
 from aucuba_desktop.opening import store_project
 from aucuba_desktop.session import Session
 from aucuba_desktop.widgets import announce
-from aucuba_engine.export.progress import Progress
+from aucuba_engine.progress import Progress
 
 if TYPE_CHECKING:
     from aucuba_engine.project import Project
 
-COPY_AFTER_MS = 3000
+# A large table takes seconds to copy, so it is copied less often: once a minute at 15 million cells.
+COPY_AFTER_MS, CELLS_PER_MS = 3000, 250
 
 
 def _lock(copy: Path) -> QLockFile:
@@ -45,7 +46,7 @@ class Recovery(QObject):
         self.worker = Worker(self)
         self.session: Session | None = None
         self._copy: tuple[Path, QLockFile] | None = None
-        self._timer = QTimer(self, singleShot=True, interval=COPY_AFTER_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.update)
 
     def watch(self, session: Session | None, adopted: Path | None = None) -> None:
@@ -60,6 +61,8 @@ class Recovery(QObject):
         if adopted:
             self._claim(adopted)
         if session:
+            cells = session.state.project.table.grid.codes.size
+            self._timer.setInterval(max(COPY_AFTER_MS, cells // CELLS_PER_MS))
             session.changed.connect(self._schedule)
 
     def update(self) -> None:

@@ -20,6 +20,7 @@ from aucuba_desktop.results.tab import AnalysisTab
 from aucuba_desktop.workspace import Workspace
 from aucuba_engine import __version__
 from aucuba_engine.examples import EXAMPLES, Example
+from aucuba_engine.progress import unwatched
 from aucuba_engine.report.message import LANGUAGE_NAMES, Message, say
 
 # By example: a view, a column of its first table, and that column's first figure. From pROC 1.19.1,
@@ -117,9 +118,9 @@ def _example(window: MainWindow, example: Example, folder: Path) -> Iterator[Che
         settle(window)
         yield path.read_bytes().startswith(SIGNATURES[suffix]), f"{example.file}: {suffix} is written"
     plan, project = exports.session.plan, folder / f"{example.path.stem}.aucuba"
-    opening.store_project(exports.session.state.project, project, lambda done, total: None)
+    opening.store_project(exports.session.state.project, project, unwatched)
     yield (
-        opening.load_project(project, lambda done, total: None).plan == plan,
+        opening.load_project(project, unwatched).plan == plan,
         f"{example.file}: a project reopens",
     )
 

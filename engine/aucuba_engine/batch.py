@@ -13,6 +13,7 @@ from aucuba_engine.analyses.catalogue import run_all
 from aucuba_engine.export.documents import write_document
 from aucuba_engine.export.json_results import write_json
 from aucuba_engine.plan import Plan
+from aucuba_engine.progress import unwatched
 from aucuba_engine.project import load_plan
 from aucuba_engine.reading.files import read_table
 from aucuba_engine.reading.prepare import prepare
@@ -53,7 +54,7 @@ def _run(data: Path, plan_file: Path, out: Path, language: Language) -> None:
     if out.suffix.lower() == ".json":
         write_json(results, out, language)
     else:
-        write_document([results], out, language, lambda done, total: None)
+        write_document([results], out, language, unwatched)
 
 
 def _explained(refusal: Refusal, language: Language) -> str:

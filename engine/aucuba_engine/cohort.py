@@ -4,6 +4,7 @@ import operator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +44,10 @@ class Cohort:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def of(self, values: Any) -> Any:
+        """From an entry for each row of the dataset, those of the analysed rows."""
+        return values if len(values) == len(self) else values[self.rows]
 
     @cached_property
     def event(self) -> Bools:

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from aucuba_engine.plan import Plan
+from aucuba_engine.progress import Progress, unwatched
 from aucuba_engine.reading.files import read_bytes
 from aucuba_engine.reading.grid import MAX_BYTES, MOST_DECIMALS, Grid, check_size, damaged, too_large
 from aucuba_engine.reading.table import RawTable
@@ -22,6 +23,8 @@ from aucuba_engine.saving import replacing
 FORMAT = 1
 _INDEX = "project.json"
 _MAX_INDEX_BYTES = 50_000_000
+# Few enough that a window never waits for Python's lock, or for a cancel.
+_CHUNK_CELLS = 50_000
 _LOWEST_CODE = -2 * MOST_DECIMALS - 1
 
 
@@ -94,14 +97,17 @@ def _readable(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
-def save_project(path: Path, project: Project) -> None:
+def save_project(path: Path, project: Project, progress: Progress = unwatched) -> None:
     plans = [_StoredPlan(name, msgspec.to_builtins(_without_folders(plan))) for name, plan in project.plans]
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        table = _write_table(archive, "table", project.table)
-        seconds = [_write_table(archive, f"second{n}", each) for n, each in enumerate(project.seconds_in_use)]
+        table = _write_table(archive, "table", project.table, progress)
+        seconds = [
+            _write_table(archive, f"second{n}", each, progress)
+            for n, each in enumerate(project.seconds_in_use)
+        ]
         archive.writestr(_INDEX, _readable(_Index(FORMAT, plans, table, seconds)))
 
 
@@ -112,7 +118,9 @@ def _without_folders(plan: Plan) -> Plan:
     return plan.set(("validation", "file"), PureWindowsPath(plan.validation.file).name)
 
 
-def _write_table(archive: zipfile.ZipFile, folder: str, table: RawTable) -> dict[str, Any]:
+def _write_table(
+    archive: zipfile.ZipFile, folder: str, table: RawTable, progress: Progress
+) -> dict[str, Any]:
     """Writes the cells, and returns the rest for the index."""
     grid = table.grid
     # The grid still knows the texts of the titles and notes that were skipped.
@@ -122,9 +130,13 @@ def _write_table(archive: zipfile.ZipFile, folder: str, table: RawTable) -> dict
     archive.writestr(
         f"{folder}/texts.json", msgspec.json.encode([grid.texts[code] for code in used.nonzero()[0]])
     )
-    archive.writestr(f"{folder}/numbers", grid.numbers.astype("<f8", copy=False).tobytes("F"))
-    archive.writestr(f"{folder}/codes", codes.astype("<i4", copy=False).tobytes("F"))
-    archive.writestr(f"{folder}/rows", table.row_numbers.astype("<i4").tobytes())
+    arrays = {"numbers": (grid.numbers, "<f8"), "codes": (codes, "<i4"), "rows": (table.row_numbers, "<i4")}
+    for name, (array, kind) in arrays.items():
+        cells = array.astype(kind, copy=False).ravel("F")
+        with archive.open(f"{folder}/{name}", "w") as member:
+            for start in range(0, len(cells), _CHUNK_CELLS):
+                progress(start, len(cells))
+                member.write(cells[start : start + _CHUNK_CELLS].tobytes())
     about = msgspec.to_builtins(
         replace(table, sheets=(table.sheet,) if table.sheet else ()), enc_hook=lambda _: None
     )

@@ -13,8 +13,8 @@ from aucuba_desktop.form import Options
 from aucuba_desktop.jobs import Worker
 from aucuba_desktop.language import tr
 from aucuba_desktop.widgets import Choice, Dialog, holder, label, row, short
-from aucuba_engine.export.progress import Progress
 from aucuba_engine.plan import Plan, PlanPath
+from aucuba_engine.progress import Progress
 from aucuba_engine.reading.files import Preview, RawTable, preview
 from aucuba_engine.reading.prepare import prepare
 from aucuba_engine.report.message import Message

@@ -33,12 +33,12 @@ def data_report(study: Study) -> Report:
     ]
     if study.plan.validation:
         flow += [
-            {"step": SAMPLE_NAMES[part.sample], "rows": part.mask.sum()}
+            {"step": SAMPLE_NAMES[part.sample], "rows": len(part.rows)}
             for part in study.parts[:2]
             if part.sample
         ]
     counts = [
-        {**piece.labels, **piece.counts, "missing": piece.part.mask.sum() - len(piece)}
+        {**piece.labels, **piece.counts, "missing": len(piece.part.rows) - len(piece)}
         for piece in study.every_slice()
     ]
     settings: list[Row] = [

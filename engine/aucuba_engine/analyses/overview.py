@@ -83,8 +83,7 @@ def overview(study: Study, earlier: Overview | None = None) -> Overview:
 
 def value_counts(column: Column) -> dict[str, int]:
     """Empty where there are too many values to choose among."""
-    levels = column.levels
-    if len(levels.labels) > MOST_LEVELS:
+    if column.has_many_values or len((levels := column.levels).labels) > MOST_LEVELS:
         return {}
     counts = np.bincount(levels.codes + 1, minlength=len(levels.labels) + 1)[1:]
     return {label: count for label, count in zip(levels.labels, counts.tolist(), strict=True) if count}

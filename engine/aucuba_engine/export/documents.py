@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from aucuba_engine.export.progress import Progress
+from aucuba_engine.progress import Progress
 from aucuba_engine.report.message import Language
 from aucuba_engine.report.report import Results
 

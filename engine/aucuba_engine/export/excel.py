@@ -7,8 +7,8 @@ from pathlib import Path
 from aucuba_engine.export.excel_tables import CAPTION, MOST_ROWS, add_table
 from aucuba_engine.export.figure import page_of, render_figure
 from aucuba_engine.export.plotted_points import plotted_points
-from aucuba_engine.export.progress import Progress, stepper
 from aucuba_engine.export.xlsx import Book, Look, Picture, Sheet
+from aucuba_engine.progress import Progress, stepper
 from aucuba_engine.report.message import Language, Message, Text, say
 from aucuba_engine.report.notice import Notice, Severity
 from aucuba_engine.report.plot import Plot

@@ -15,10 +15,10 @@ from PIL import Image
 from aucuba_engine.export.figure_drawing import draw
 from aucuba_engine.export.figure_layout import Layout, lay_out
 from aucuba_engine.export.figure_parts import Box
-from aucuba_engine.export.progress import Progress, stepper
 from aucuba_engine.export.text import is_japanese, unused_name
 from aucuba_engine.export.typeset import LATIN, families
 from aucuba_engine.plan import Figures, PlotStyle
+from aucuba_engine.progress import Progress, stepper
 from aucuba_engine.report.message import Language, Message
 from aucuba_engine.report.notice import Refusal
 from aucuba_engine.report.plot import Plot

@@ -12,11 +12,11 @@ from docx.shared import Emu, Mm
 
 from aucuba_engine.export.checklists import checklists
 from aucuba_engine.export.figure import render_figure
-from aucuba_engine.export.progress import Progress, stepper
 from aucuba_engine.export.text import is_japanese, printable
 from aucuba_engine.export.word_tables import table_parts
 from aucuba_engine.export.word_template import TALLEST_PICTURE, TEXT_WIDTH, new_document
 from aucuba_engine.plan import Figures
+from aucuba_engine.progress import Progress, stepper
 from aucuba_engine.report.message import Language, Message, Text, paragraph, say
 from aucuba_engine.report.notice import Notice, Severity
 from aucuba_engine.report.plot import Plot

@@ -102,7 +102,8 @@ class Design:
     @cached_property
     def columns(self) -> Floats:
         """Shaped (coefficients, cohort rows)."""
-        return np.vstack([term.expand(term.values) for term in self.terms])
+        parts = [term.expand(term.values) for term in self.terms]
+        return np.vstack(parts) if len(parts) > 1 else parts[0]
 
     @property
     def names(self) -> list[str]:
@@ -117,7 +118,7 @@ def _read(term: Term, cohort: Cohort) -> tuple[Column, Form, Floats]:
         # Stray text among numbers is a level of its own, but is counted as missing everywhere else.
         missing = np.isnan(column.numbers()[cohort.rows]) if column.kind == "number" else codes < 0
         return column, form, np.where(missing, np.nan, codes)
-    values = column.numbers()[cohort.rows]
+    values = cohort.of(column.numbers())
     if form == "log" and (low := np.flatnonzero(values <= 0)).size:
         raise Refusal(
             Message(

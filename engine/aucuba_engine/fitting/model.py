@@ -59,6 +59,8 @@ class Model:
     def regression_on(self, columns: Floats, rows: Bools, event: Bools | None = None) -> Regression:
         time = self.cohort.time
         event = self.cohort.event if event is None else event
+        if rows.all():
+            return Regression(columns, event, time)
         return Regression(columns.compress(rows, axis=1), event[rows], None if time is None else time[rows])
 
     @cached_property

@@ -171,6 +171,12 @@ class Column:
             return False
         return self._beyond_limits > 0 or any(s.has_detection_limits for s in self.sources)
 
+    @property
+    def has_many_values(self) -> bool:
+        """Hundreds, as its first rows show: that spares naming each of a million."""
+        first = self.parts[0]
+        return max(len(np.unique(cells[:2000])) for cells in (first.numbers, first.codes)) > 300
+
     @cached_property
     def missing_count(self) -> int:
         return sum(self._state_counts[State.UNREADABLE :])
@@ -203,7 +209,7 @@ class Column:
             raise Refusal(Message("“{column}” holds dates, not numbers.", column=self.name))
         if self.kind == "number":
             _raise(self._reading.question)
-            return self._reading.values.copy()
+            return _read_only(self._reading.values)
         codes, labels = self.levels.codes, self.levels.labels
         if not self._ranks:
             text = Message(
@@ -232,7 +238,7 @@ class Column:
     def ranking(self) -> Floats:
         """As `numbers`, but `<x` and `>x` are the nearest floats below and above x."""
         values = self.numbers()
-        return _past_limits(values, self._reading.states) if self._beyond_limits else values
+        return _past_limits(values, self._reading.states) if self.has_detection_limits else values
 
     def days(self) -> Floats:
         """A date column as days since 1970. May refuse."""
@@ -254,7 +260,7 @@ class Column:
                 )
             )
         _raise(reading.question)
-        return reading.values.copy()
+        return _read_only(reading.values)
 
     @property
     def levels(self) -> Levels:
@@ -269,7 +275,7 @@ class Column:
             rows, (texts, places) = np.full(len(values), -1), part.distinct
             known = np.flatnonzero(~np.isnan(values))
             ranks, first, inverse = np.unique(
-                _past_limits(values.copy(), states)[known], return_index=True, return_inverse=True
+                _past_limits(values, states)[known], return_index=True, return_inverse=True
             )
             rows[known] = len(entries) + inverse
             spelled = list(map(self._spell, values[known[first]].tolist(), states[known[first]].tolist()))
@@ -369,7 +375,14 @@ def _join(readings: list[Reading]) -> Reading:
     return Reading(np.concatenate(values), np.concatenate(states), next(filter(None, questions), None))
 
 
+def _read_only(values: Floats) -> Floats:
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
 def _past_limits(values: Floats, states: Ints) -> Floats:
+    values = values.copy()
     for state, direction in ((State.BELOW, -np.inf), (State.ABOVE, np.inf)):
         values[states == state] = np.nextafter(values[states == state], direction)
     return values

@@ -18,6 +18,7 @@ from aucuba_engine.report.notice import Refusal
 
 ENCODINGS = ("utf_8", "utf_16", "gb18030", "cp932", "cp1252")
 SEPARATORS = ("\t", ";", ",", "|")
+_LINE_END = re.compile(r"\r\n?|\n")
 _NOT_A_TABLE = re.compile(r"\s*(%PDF|\{\\rtf|<(\?xml|!doctype|html|table|meta))", re.IGNORECASE)
 
 
@@ -36,22 +37,35 @@ def decode(source: str, data: bytes, encoding: str | None) -> tuple[str, str]:
         raise Refusal(text) from None
 
 
+def _pieces(text: str) -> Iterator[str]:
+    """Whole lines, a million letters at a time: any work on all of a large text would hold up the window."""
+    start = 0
+    while start < len(text):
+        end = found.end() if (found := _LINE_END.search(text, start + 1_000_000)) else len(text)
+        yield text[start:end]
+        start = end
+
+
 class Delimited:
     def __init__(self, source: str, text: str, separator: str | None, encoding: str | None = None) -> None:
         if "\0" in text or _NOT_A_TABLE.match(text):
             raise wrong_type(source)
-        self.source, self.encoding, self._text = source, encoding, text.removesuffix("\x1a")
+        self.source, self.encoding = source, encoding
+        self._pieces = [*_pieces(text.removesuffix("\x1a"))]
         self.separator = separator or self._find_separator()
         self._widths: list[int] = []
 
-    def _records(self, separator: str, size: int | None = None) -> Iterator[list[str]]:
-        lines = io.TextIOWrapper(io.BytesIO(self._text[:size].encode(errors="replace")), "utf-8", newline="")
+    def _records(self, separator: str, pieces: int | None = None) -> Iterator[list[str]]:
+        lines = itertools.chain.from_iterable(io.StringIO(piece, "") for piece in self._pieces[:pieces])
         return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+    def _count(self, mark: str) -> int:
+        return sum(piece.count(mark) for piece in self._pieces)
 
     def _find_separator(self) -> str:
         def agreeing_rows(separator: str) -> int:
             try:
-                widths = Counter(map(len, itertools.islice(self._records(separator, 2_000_000), 200)))
+                widths = Counter(map(len, itertools.islice(self._records(separator, 2), 200)))
             except csv.Error:
                 return 0
             return max((count for width, count in widths.items() if width > 1), default=0)
@@ -60,8 +74,8 @@ class Delimited:
         return best if agreeing_rows(best) else " "
 
     def grid(self, rows: int | None = None) -> Grid:
-        check_size(self.source, self._text.count("\n"), 1)
-        check_size(self.source, 1 + self._text.count(self.separator) // 1000, 1000)
+        check_size(self.source, self._count("\n"), 1)
+        check_size(self.source, 1 + self._count(self.separator) // 1000, 1000)
         self._widths = []
 
         def measured() -> Iterator[list[str]]:
@@ -81,7 +95,10 @@ class Delimited:
         """Refuses rows whose cells have slipped into other columns, or into one another."""
         widths, rows = np.array(self._widths), table.row_numbers - 1
         width = int(widths[table.header_row - 1] if table.header_row else np.median(widths[rows]))
-        if self._text.count("\n") + self._text.count("\r") > len(widths) * (1 + ("\r\n" in self._text)) - 1:
+        if (
+            self._count("\n") + self._count("\r")
+            > len(widths) * (1 + any("\r\n" in piece for piece in self._pieces)) - 1
+        ):
             tight = re.compile(re.escape(self.separator) + r"(?! [^\W\d])")
             for code, cell in enumerate(grid.texts):
                 if "\n" in cell and len(tight.findall(cell)) >= max(cell.strip().count("\n"), 1) * (
@@ -101,7 +118,7 @@ class Delimited:
             )
             raise Refusal(text)
         shorter = rows[widths[rows] < width]
-        if shorter.tolist() == [len(widths) - 1] and not self._text.endswith(("\n", "\r")):
+        if shorter.tolist() == [len(widths) - 1] and not self._pieces[-1].endswith(("\n", "\r")):
             raise Refusal(Message("{file} breaks off in row {row}.", file=self.source, row=str(len(widths))))
         # Some programs leave out empty last cells in every row; a few short rows have lost a separator.
         if 20 * len(shorter) <= max(len(rows), 20) or self.separator == " ":

@@ -50,11 +50,16 @@ class Calibration:
         known = slice(None) if weights.all() else np.flatnonzero(weights)
         return cls(risk[known], event[known], weights[known], weighting)
 
-    @cached_property
+    @property
     def uncertain(self) -> "Calibration":
+        # Not kept, for an object that holds itself outlives its use.
+        return self._without_certain or self
+
+    @cached_property
+    def _without_certain(self) -> "Calibration | None":
         inner = (self.risk > 0) & (self.risk < 1)
         if inner.all():
-            return self
+            return None
         return Calibration(self.risk[inner], self.event[inner], self.weights[inner], self.weighting)
 
     @cached_property
@@ -198,16 +203,17 @@ def hosmer_lemeshow(n: Floats, events: Floats, expected: Floats, fitted_here: bo
 class Refitted:
     """The risks from a batch of refitted models, a row each, to be judged under any weights."""
 
-    def __init__(self, risks: Floats, event: Bools, near: Calibration) -> None:
-        self._event, self._smooth = event, near.smooth
-        self._squares, self._cells = (risks - event) ** 2, near.smooth.cells(risks, event)
+    def __init__(self, risks: Floats, event: Bools, line: tuple[Estimate, Estimate], smooth: Lowess) -> None:
+        """`line` and `smooth` are those of the original risks."""
+        self._event, self._smooth = event, smooth
+        self._squares, self._cells = (risks - event) ** 2, smooth.cells(risks, event)
         self._design = np.ones((len(risks), 2, risks.shape[1]), Rough)
         odds = np.maximum(risks, 1e-15) / np.maximum(1 - risks, max(np.finfo(risks.dtype).epsneg, 1e-15))
         logits = np.log(odds.astype(Rough), out=self._design[:, 1])
         # Centred, or single precision would lose a weak predictor's slope in the intercept.
         centre = logits.mean(axis=1)
         logits -= centre[:, None]
-        intercept, slope = np.nan_to_num([estimate.value for estimate in near.line])
+        intercept, slope = np.nan_to_num([estimate.value for estimate in line])
         self._start = np.column_stack([intercept + slope * centre, np.full(len(risks), slope)])
 
     def slope(self, weights: Floats) -> Floats:

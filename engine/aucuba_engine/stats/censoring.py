@@ -13,6 +13,7 @@ from aucuba_engine.stats.arrays import Bools, Floats, Ints, running, sums_by_bin
 
 CENSORED, EVENT, COMPETING = range(3)
 COARSE_STEPS = 12
+MOST_KEPT_CELLS = 2_500_000
 
 
 class Incidence(NamedTuple):
@@ -153,7 +154,7 @@ class FollowUp:
         A run of events and the censorings after it make one step, which changes no product-limit estimate.
         The last two steps hold those censored at the horizon, and those followed beyond it.
         """
-        if horizon not in self._merged:
+        if (found := self._merged.get(horizon)) is None:
             table = self.table
             leaving = np.column_stack([table.failed, table.censored]).ravel() > 0
             censoring = np.flatnonzero(leaving) % 2
@@ -164,8 +165,10 @@ class FollowUp:
             steps = int(step.max(where=~beyond, initial=0)) + 3
             step[censored & (self.time == horizon)] = steps - 2
             cells = np.where(beyond, steps - 1, step + steps * self.status.astype(np.intp))
-            self._merged[horizon] = cells, steps
-        return self._merged[horizon]
+            if len(self._merged) * len(cells) > MOST_KEPT_CELLS:
+                self._merged.clear()
+            found = self._merged[horizon] = cells, steps
+        return found
 
 
 def share(top: Floats, bottom: Floats) -> Floats:

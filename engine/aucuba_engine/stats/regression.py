@@ -37,7 +37,7 @@ class Regression:
         self.scale: Floats = np.where(np.ptp(columns, axis=1) > 0, columns.std(axis=1), 1)
         x = self.standardised(columns).T
         self.likelihood = Logistic(x, event) if time is None else Cox(x, time, event)
-        self.everyone = np.ones((1, len(event)))
+        self.everyone = np.broadcast_to(1.0, (1, len(event)))
 
     def standardised(self, columns: Floats) -> Floats:
         rows = np.full((len(columns) + 1, columns.shape[1]), float(self.time is None))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import NotReady, Refusal
 from aucuba_engine.report.numbers import format_number
 from aucuba_engine.report.table import Shown
-from aucuba_engine.stats.arrays import Bools
+from aucuba_engine.stats.arrays import Bools, Ints
 
 MOST_SUBGROUPS = 20
 Sample = Literal["development", "validation"]
@@ -35,6 +36,10 @@ class Part:
     labels: dict[str, Any]
     # A subgroup of the cases, set against all controls.
     shares_controls: bool = False
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.flatnonzero(self.mask)
 
     @property
     def validates(self) -> bool:

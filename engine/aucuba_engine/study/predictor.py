@@ -51,7 +51,8 @@ class Predictor:
             return self.model.linear_predictor if self._plan.timed else self.risk(None)
         if self.is_ready:
             self.risk(None)
-        return self.sign * self._column.ranking()[self._cohort.rows]
+        values = self._cohort.of(self._column.ranking())
+        return values if self.sign > 0 else -values
 
     @cached_property
     def complete(self) -> Bools:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from aucuba_engine.cohort import Cohort, select_cohort
 from aucuba_engine.plan import Analyses, Figures, Plan
+from aucuba_engine.progress import Progress, unwatched
 from aucuba_engine.reading.dataset import Dataset
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice, NotReady, Refusal, Severity
@@ -21,13 +22,14 @@ from aucuba_engine.study.predictor import Predictor
 from aucuba_engine.study.slice import Slice
 
 T = TypeVar("T")
-Progress = Callable[[int, int], None]
 
 DEFAULT_RESAMPLES = 500
 # Past both of these, optimism is negligible and resampling is off unless the plan asks for it.
 LARGE_SAMPLE, LARGE_GROUP = 20_000, 1_000
 MOST_COMPARED = 12
 MOST_KEPT_WEIGHTS = 40_000_000
+# What was worked out for a predictor stays when it is unticked or changed, up to this many rows of them in all.
+MOST_UNUSED_VALUES = 100_000
 
 
 class Resample(NamedTuple):
@@ -44,7 +46,7 @@ class Study:
         self,
         dataset: Dataset,
         plan: Plan,
-        progress: Progress = lambda done, total: None,
+        progress: Progress = unwatched,
         *,
         quick: bool = False,
         earlier: "Study | None" = None,
@@ -54,12 +56,15 @@ class Study:
         self.progress = progress
         self.quick = quick
         self.wants_resampling = False
-        self._basis = replace(plan, analyses=Analyses(), figures=Figures(), word_report={})
+        self._basis = replace(plan, predictors=(), analyses=Analyses(), figures=Figures(), word_report={})
+        self._kept: dict[Hashable, Any] = {}
+        self._known = ticked = set(enumerate(plan.predictors))
         same = earlier is not None and earlier.dataset is dataset and earlier._basis == self._basis
-        self._kept: dict[Hashable, Any] = earlier._kept if earlier and same else {}
+        if earlier and same and len(earlier._known - ticked) * len(dataset) <= MOST_UNUSED_VALUES:
+            self._kept, self._known = earlier._kept, earlier._known | ticked
 
     def keep(self, key: Hashable, work: Callable[[], T]) -> T:
-        """`work()`, done once. `key` must hold every analysis option that the work depends on."""
+        """`work()`, done once. `key` must hold every predictor and analysis option that the work depends on."""
         if key not in self._kept:
             self.progress(0, 0)
             # An export and the window may both get here. The first result stands, for identity matters.
@@ -70,15 +75,16 @@ class Study:
     def cohort(self) -> Cohort:
         return self.keep("cohort", lambda: select_cohort(self.dataset, self.plan))
 
-    @property
+    @cached_property
     def predictors(self) -> list[Predictor]:
         cohort, choices = self.cohort, self.plan.predictors
         if not choices:
             raise NotReady(Message("Tick at least one marker."))
         pulse = partial(self.progress, 0, 0)
-        return self.keep(
-            "predictors", lambda: [Predictor(c, i, cohort, self.plan, pulse) for i, c in enumerate(choices)]
-        )
+        return [
+            self.keep((choice, index), partial(Predictor, choice, index, cohort, self.plan, pulse))
+            for index, choice in enumerate(choices)
+        ]
 
     @property
     def parts(self) -> list[Part]:
@@ -112,7 +118,8 @@ class Study:
             mask: Bools = np.logical_and.reduce([part.mask, *(p.complete for p in (predictor, *narrowing))])
             if narrowing and len(whole := self.slice(predictor, part)) == mask.sum():
                 return whole
-            return Slice(self.cohort, predictor, part, np.flatnonzero(mask))
+            rows = part.rows if np.array_equal(mask, part.mask) else np.flatnonzero(mask)
+            return Slice(self.cohort, predictor, part, rows)
 
         return self.keep((predictor, part, narrowing), cut)
 

@@ -14,6 +14,7 @@ from aucuba_engine.stats.bins import group_of, quantile_cuts
 from aucuba_engine.stats.calibration import Calibration, Weighting, at_prevalence, hosmer_lemeshow
 from aucuba_engine.stats.curve import Ranking
 from aucuba_engine.stats.intervals import Estimate, log_wald, logit_wald, percentile, wilson
+from aucuba_engine.stats.lowess import Lowess
 from aucuba_engine.stats.resampling import StandIns
 from aucuba_engine.study.study import Study
 
@@ -28,21 +29,30 @@ class Groups(NamedTuple):
     observed: Estimate
 
 
-def calibration(study: Study, forecast: Forecast) -> Calibration:
-    weighting: Weighting = "inverse" if forecast.horizon else "none"
-    if study.prevalence:
-        weighting = "inverse" if forecast.piece.part.subgroup else "prevalence"
-    return study.keep(
-        (forecast, "calibration"),
-        lambda: Calibration.of(
-            forecast.risk, outcome_of(study, forecast), row_weights(study, forecast), weighting
-        ),
-    )
+class Findings(NamedTuple):
+    """All that is kept of a calibration: nothing as long as the cohort."""
+
+    cells: dict[str, Any]
+    line: tuple[Estimate, Estimate]
+    brier: float
+    smooth: Lowess
+
+
+def calibration(study: Study, forecast: Forecast) -> Findings:
+    def work() -> Findings:
+        weighting: Weighting = "inverse" if forecast.horizon else "none"
+        if study.prevalence:
+            weighting = "inverse" if forecast.piece.part.subgroup else "prevalence"
+        event, weights = outcome_of(study, forecast), row_weights(study, forecast)
+        found = Calibration.of(forecast.risk, event, weights, weighting)
+        return Findings(_statistics(study, forecast, found), found.line, found.brier, found.smooth)
+
+    return study.keep((forecast, "calibration"), work)
 
 
 def statistics(study: Study, forecast: Forecast) -> dict[str, Any]:
-    cells = dict(study.keep((forecast, "statistics"), lambda: _statistics(study, forecast)))
-    if calibration(study, forecast).weighting == "none":
+    cells = dict(calibration(study, forecast).cells)
+    if not (forecast.horizon or study.prevalence):
         found = groups(study, forecast)
         test = hosmer_lemeshow(
             found.n, found.events, found.n * found.predicted, forecast.piece.risk_is_apparent
@@ -51,8 +61,7 @@ def statistics(study: Study, forecast: Forecast) -> dict[str, Any]:
     return cells
 
 
-def _statistics(study: Study, forecast: Forecast) -> dict[str, Any]:
-    found = calibration(study, forecast)
+def _statistics(study: Study, forecast: Forecast, found: Calibration) -> dict[str, Any]:
     c = Ranking(found.risk).curve(found.weights * found.event, found.weights * ~found.event).auc
     cells: dict[str, Any] = {
         "n": len(forecast.piece),

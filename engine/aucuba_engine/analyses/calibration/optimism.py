@@ -46,7 +46,10 @@ def _optimism(study: Study, forecast: Forecast) -> Optimism | None:
         gaps = [np.full((1, 2 + len(found.smooth.points)), np.nan)]
         for weights, risks in study.bootstrap(piece, refit=True, horizon=forecast.time):
             assert risks is not None
-            refitted, drawn = Refitted(risks, event, found), row_weights(study, forecast, weights)
+            refitted, drawn = (
+                Refitted(risks, event, found.line, found.smooth),
+                row_weights(study, forecast, weights),
+            )
             slope = (1 if exact else refitted.slope(drawn)) - refitted.slope(original)
             brier, curve = (judge(drawn) - judge(original) for judge in (refitted.brier, refitted.curve))
             gaps.append(np.column_stack([slope, brier, curve]))

@@ -9,7 +9,7 @@ from scipy import special
 from aucuba_engine.analyses.calibration import figures
 from aucuba_engine.analyses.calibration.optimism import corrected_smooth
 from aucuba_engine.analyses.panels import named
-from aucuba_engine.analyses.risks import Forecast
+from aucuba_engine.analyses.risks import Forecast, outcome_weights
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.plot import (
     GUIDE,
@@ -23,7 +23,6 @@ from aucuba_engine.report.plot import (
     Readout,
     Series,
 )
-from aucuba_engine.stats.calibration import Calibration
 from aucuba_engine.study.study import Study
 
 SPREAD_BARS = 50
@@ -75,18 +74,22 @@ def calibration_plot(study: Study, forecast: Forecast) -> Plot:
         *named("calibration", Message("Calibration"), forecast.piece.name, forecast.when),
         Axis(Message("Predicted risk"), (-0.02 * top, 1.02 * top), "percent", ticks),
         Axis(Message("Observed risk"), (-(SPREAD_DEPTH + 0.02) * top, 1.02 * top), "percent", ticks),
-        (*marks, *_spread(found, top, colour)),
+        (*marks, *_spread(study, forecast, top, colour)),
         "upper left",
         square=True,
     )
 
 
-def _spread(found: Calibration, top: float, colour: str) -> Iterator[Bars]:
+def _spread(study: Study, forecast: Forecast, top: float, colour: str) -> Iterator[Bars]:
     """How the risks are spread: patients with the event upwards, and those without downwards."""
     centres = (np.arange(SPREAD_BARS) + 0.5) * top / SPREAD_BARS
-    counts = [
-        np.histogram(found.risk[among], SPREAD_BARS, (0, top))[0] for among in (found.event, ~found.event)
-    ]
+    counts = study.keep(
+        (forecast, top, "spread"),
+        lambda: [
+            np.histogram(forecast.risk[weights > 0], SPREAD_BARS, (0, top))[0]
+            for weights in outcome_weights(study, forecast)
+        ],
+    )
     unit = (SPREAD_DEPTH - 0.02) * top / (counts[0].max() + counts[1].max())
     base = unit * counts[1].max() - SPREAD_DEPTH * top
     width = 0.8 * top / SPREAD_BARS

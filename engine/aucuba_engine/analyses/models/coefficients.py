@@ -78,7 +78,8 @@ OF_TERMS = (
 
 
 def coefficients(study: Study) -> Section:
-    return study.keep("coefficients", lambda: _section(study, models(study)))
+    chosen = models(study)
+    return study.keep((*chosen, "coefficients"), lambda: _section(study, chosen))
 
 
 def _section(study: Study, chosen: list[Predictor]) -> Section:

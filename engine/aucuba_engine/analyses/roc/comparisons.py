@@ -30,7 +30,11 @@ Pair = tuple[Slice, Slice]
 
 
 def comparisons(study: Study) -> Section:
-    return study.keep("roc_comparisons", lambda: _comparisons(study)) if study.pairs() else Section()
+    return (
+        study.keep((study.plan.predictors, "roc_comparisons"), lambda: _comparisons(study))
+        if study.pairs()
+        else Section()
+    )
 
 
 def _comparisons(study: Study) -> Section:

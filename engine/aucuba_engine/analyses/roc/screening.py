@@ -46,7 +46,8 @@ def screening(study: Study) -> Section:
             every,
         )
         raise NotReady(Message("Pick the markers to screen."), *[fix] * bool(every))
-    signs, found = study.keep(("screen", names, from_data), lambda: _screened(study, names, from_data))
+    lower = frozenset(choice.column for choice in study.plan.predictors if choice.direction == "lower")
+    signs, found = study.keep((names, lower, from_data), lambda: _screened(study, names, lower, from_data))
     test = delong.against_chance(found.auc, found.se, options.interval)
     adjusted = false_discovery_rate(found.or_exact(test.p))
     order = np.argsort(-found.auc, kind="stable")
@@ -110,11 +111,12 @@ def candidates(study: Study) -> tuple[str, ...]:
     )
 
 
-def _screened(study: Study, names: tuple[str, ...], from_data: bool) -> tuple[Ints, Screened]:
+def _screened(
+    study: Study, names: tuple[str, ...], lower: frozenset[str | None], from_data: bool
+) -> tuple[Ints, Screened]:
     cohort = study.cohort
     rows, event = cohort.rows[cohort.development], cohort.event[cohort.development]
-    stated = {choice.column for choice in study.plan.predictors if choice.direction == "lower"}
-    signs = np.array([-1 if name in stated else 1 for name in names])
+    signs = np.array([-1 if name in lower else 1 for name in names])
     size = max(BATCH_CELLS // len(rows), 1)
     batches = []
     for start in range(0, len(names), size):

@@ -69,6 +69,8 @@ def timed_roc(study: Study) -> Section:
     cutoffs = parallel.each(lambda pair: _with_cutoffs(study, *pair), zip(listed, tests, strict=True))
     rows = [row for own in cutoffs for row in own]
     panels, compared = _panels(study, [at for at in every if at.usable]), _comparisons(study)
+    for at in listed:
+        at.release()
     first = next(iter(panels.values()), [])
     leaders = [at for at in first if at.piece in headline([each.piece for each in first])]
     fields = (*f.WHO, f.N, CASES, f.AUC, f.AUC_CORRECTED, f.RULE, f.CUTOFF, *SHARES)

@@ -30,7 +30,7 @@ def require_follow_up(study: Study) -> Floats:
 def follow_up(study: Study, piece: Slice) -> FollowUp:
     """Shared by all slices that hold every row of one part."""
     time = require_follow_up(study)
-    rows = piece.part if len(piece) == np.count_nonzero(piece.part.mask) else piece
+    rows = piece.part if piece.rows is piece.part.rows else piece
     return study.keep(
         (rows, "follow_up"), lambda: FollowUp(time[piece.rows], study.cohort.status[piece.rows])
     )

@@ -97,6 +97,10 @@ class Judged:
     def is_monotone(self) -> bool:
         return self.estimator != "km" or all(np.diff(c).min(initial=0) > -TIE * c[-1] for c in self._counts)
 
+    def release(self) -> None:
+        """Frees the influence values, once the errors that come from them are kept."""
+        vars(self).pop("influence", None)
+
     def heagerty_curves(self, weights: Floats) -> RocCurve:
         given = (self.follow_up, self.horizon.time, self.ranking, weights)
         if self.estimator == "km":

@@ -1,10 +1,14 @@
-"""Progress through an export, counted in tables and figures."""
+"""Progress through long work."""
 
 import itertools
 from collections.abc import Callable
 
-# Called with (done, total). It cancels the export by raising.
+# Called with (done, total). It cancels the work by raising.
 Progress = Callable[[int, int], None]
+
+
+def unwatched(done: int, total: int) -> None:
+    """For work that nobody follows or cancels."""
 
 
 def stepper(progress: Progress, total: int) -> Callable[[], None]:
