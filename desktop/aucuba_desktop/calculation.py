@@ -46,16 +46,16 @@ class Calculator:
     def results(self, state: State, view: View | None, progress: Progress) -> Iterator[Overview | Calculated]:
         study = self.study(state.project, state.plan, progress, quick=True)
         self._overview = overview(study, self._overview)
-        if view is None:
-            # Or the Data tab would read them, on the window's thread.
-            for column in itertools.islice(study.dataset.columns.values(), READ_AHEAD):
-                progress(0, 0)
-                _ = column.missing_count
-            yield self._overview
-            return
+        # What the window would otherwise work out on its own thread is asked for here.
+        for column in itertools.islice(study.dataset.columns.values(), 0 if view else READ_AHEAD):
+            progress(0, 0)
+            _ = column.missing_count
         yield self._overview
-        section = view.build(study)
-        yield Calculated(section, not study.wants_resampling)
-        if study.wants_resampling:
+        while view:
+            section = view.build(study)
+            _ = [table.reasons for table in section.tables[:1]]
+            yield Calculated(section, not study.wants_resampling)
+            if not study.wants_resampling:
+                return
             time.sleep(PAINTING_SECONDS)
-            yield Calculated(view.build(self.study(state.project, state.plan, progress)), True)
+            study = self.study(state.project, state.plan, progress)

@@ -29,7 +29,7 @@ def choose_folder(parent: QWidget, title: Message, chosen: Chosen) -> None:
     dialog.open()
 
 
-def choose_target(parent: QWidget, name: str, kinds: Mapping[str, Text], chosen: Chosen) -> None:
+def choose_target(parent: QWidget, name: str, kinds: Mapping[str, Text], chosen: Chosen) -> QFileDialog:
     """`kinds` maps a suffix to its description. The path that is chosen always ends in one of them."""
     filters = {f"{tr(kind)} (*{suffix})": suffix for suffix, kind in kinds.items()}
 
@@ -53,6 +53,7 @@ def choose_target(parent: QWidget, name: str, kinds: Mapping[str, Text], chosen:
     dialog.setNameFilters(list(filters))
     dialog.selectFile(re.sub(r'[\\/:*?"<>|\s]+', " ", name).strip()[:100] + next(iter(kinds)))
     dialog.open()
+    return dialog
 
 
 def _dialog(parent: QWidget, title: Message, chosen: Chosen) -> QFileDialog:

@@ -67,7 +67,14 @@ class Exports(QObject):
         if self._is_busy():
             return
         name = Message("{name} results", name=Path(self.session.state.project.table.source).stem)
-        choose_target(self.widget, language.tr(name), {suffix: DOCUMENT_KINDS[suffix]}, self.write_document)
+        kinds = {suffix: DOCUMENT_KINDS[suffix]}
+        dialog = choose_target(self.widget, language.tr(name), kinds, self.write_document)
+        # Naming the file takes about as long as working out what goes in it. The export reports any refusal.
+        ahead = Worker(dialog)
+        ahead.run(
+            partial(_work_ahead, self.calculator, self.session.state, suffix), lambda _: None, lambda _: None
+        )
+        dialog.finished.connect(ahead.cancel)
 
     def write_document(self, path: Path) -> None:
         """Every plan of the project, worked out afresh from the choices as they now stand."""
@@ -145,6 +152,11 @@ def _document(
     refuse_to_overwrite(path, [*state.files, path.parent / state.project.table.source])
     results = _results(calculator, state, progress, for_word=path.suffix.lower() == ".docx")
     write_document(results, path, language, progress)
+
+
+def _work_ahead(calculator: Calculator, state: State, suffix: str, progress: Progress) -> None:
+    run_all(calculator.study(state.project, state.plan, progress), for_word=suffix == ".docx")
+    import aucuba_engine.export.figure  # noqa: F401
 
 
 def _results(

@@ -108,8 +108,10 @@ class Workspace(QWidget):
     def show_tab(self, index: int, view_key: str) -> None:
         if index:
             self._tab_at(index - 1).view_key = view_key
-        self.tabs.setCurrentIndex(index)
-        self.refresh()
+        if index == self.tabs.currentIndex():
+            self.refresh()
+        else:
+            self.tabs.setCurrentIndex(index)
 
     def stop(self) -> None:
         """After a cancel, nothing out of date stays on show."""
@@ -132,6 +134,7 @@ class Workspace(QWidget):
     def refresh(self) -> None:
         if self._awaiting_marker and self.session.plan.predictors:
             self.tabs.setCurrentIndex(1)
+            return
         tab, self._answered = self.tab, False
         if tab:
             tab.begin()
@@ -166,10 +169,9 @@ class Workspace(QWidget):
 
     def _show_overview(self, overview: Overview) -> None:
         self._show_banner(overview.banner, overview.is_fault)
-        self.exports.button.setEnabled(
-            overview.cohort is not None
-            and bool(self.session.plan.predictors or self.session.plan.analyses.roc.screen)
-        )
+        plan, roc = self.session.plan, self.session.plan.analyses.roc
+        chosen = bool(plan.predictors or roc.screen or roc.describe)
+        self.exports.button.setEnabled(chosen and overview.cohort is not None)
         (self.tab or self.data_tab).show_overview(overview)
         if self.side is None:
             self.side = SidePanel(self.session, overview, self.files.pick_second_file)

@@ -16,8 +16,10 @@ from aucuba_engine.reading.values import YES_NO, key
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, NotReady, Refusal
 from aucuba_engine.stats.arrays import Bools, Floats, Ints
+from aucuba_engine.stats.censoring import COMPETING, EVENT, NON_EVENT
 
-NON_EVENT, EVENT, COMPETING, EXCLUDED, UNSORTED, MISSING = range(6)
+# Further meanings of an outcome's values.
+EXCLUDED, UNSORTED, MISSING = range(3, 6)
 COMPARISONS = {
     "=": operator.eq,
     "!=": operator.ne,

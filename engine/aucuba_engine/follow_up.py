@@ -10,6 +10,7 @@ from aucuba_engine.report.notice import Fix, NotReady, Refusal
 from aucuba_engine.stats.arrays import Bools, Floats, Ints
 
 LEAVE_OUT = Fix(Message("Leave out these rows"), ("outcome", "leave_out_doubtful_times"), True)
+OPEN_ENDED = Message("A follow-up time such as >60 or 60+ is censored just after that time.")
 # Times that are missing this much more often without the event than with it are no accident.
 LOPSIDED, FEWEST_LOPSIDED = 0.2, 5
 

@@ -15,6 +15,7 @@ Value = str | int | float | bool
 TimeUnit = Literal["days", "months", "years"]
 PlanPath = tuple[str | int, ...]
 
+MM_PER_INCH = 25.4
 DAYS_IN: dict[TimeUnit, float] = {"days": 1, "months": 365.25 / 12, "years": 365.25}
 
 

@@ -89,7 +89,7 @@ class Watch:
         self.report(name, lambda: self.window.session.set_plan(msgspec.convert(settings, Plan)))
 
     def each_view(self, name):
-        """After a change of seed, so that nothing is kept from the view before."""
+        """After a change of seed, which keeps nothing from before, and after ticking the last marker."""
         session = self.window.session
         for key in dict.fromkeys(
             view.key for analysis in ANALYSES for view in analysis.views_for(session.plan)
@@ -97,6 +97,13 @@ class Watch:
             self.time(partial(self.window.workspace.show_view, key))
             if self.window.workspace.tab.section:
                 self.report(f"{name}: {key}", partial(session.edit, ("seed",), session.plan.seed + 1))
+                whole = session.plan.set(("seed",), session.plan.seed + 1)
+                self.time(
+                    partial(
+                        session.set_plan, msgspec.structs.replace(whole, predictors=whole.predictors[:-1])
+                    )
+                )
+                self.report(f"{name}: {key}, one more marker", partial(session.set_plan, whole))
 
     def drag(self, name):
         space = self.window.workspace

@@ -255,3 +255,13 @@ def test_a_one_term_and_a_larger_model_are_built_and_their_decision_curves_compa
     assert row["Difference in net benefit (95% CI)"].startswith(
         f"{expected['Model 2'] - expected['Model 1']:.3f} ("
     )
+
+
+def test_a_cohort_table_alone_can_be_exported(user, tmp_path):
+    user.open(ASAH)
+    user.window.session.set_plan(user.plan.with_predictors([]).set(("analyses", "roc", "describe"), ["age"]))
+    user.wait()
+    user.press("Export to Excel")
+    user.give_file(tmp_path / "table.xlsx")
+    cells = {cell for row in openpyxl.load_workbook(tmp_path / "table.xlsx")["ROC"].values for cell in row}
+    assert {"Cohort table", "age"} <= cells

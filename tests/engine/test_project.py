@@ -45,13 +45,24 @@ def story(project):
     return dataset.source, dataset.row_numbers.tolist(), dataset.notices, cells
 
 
-def test_a_project_reopens_to_the_same_dataset_and_saves_again(project, tmp_path):
+def test_a_project_reopens_to_the_same_dataset_and_saves_again(project, tmp_path, monkeypatch):
+    monkeypatch.setattr("aucuba_engine.project._CHUNK_CELLS", 3)
     save_project(tmp_path / "a.aucuba", project)
     save_project(tmp_path / "a.aucuba", open_project(tmp_path / "a.aucuba"))
     reopened = open_project(tmp_path / "a.aucuba")
     assert story(reopened) == story(project)
     assert reopened.plans[0] == ("Death", PLAN)
     assert reopened.plans[1].plan.validation.file == "later.csv"
+
+
+def test_a_cancelled_save_leaves_no_file(project, tmp_path):
+    def cancel(done, total):
+        raise KeyboardInterrupt
+
+    (folder := tmp_path / "saved").mkdir()
+    with pytest.raises(KeyboardInterrupt):
+        save_project(folder / "a.aucuba", project, cancel)
+    assert not list(folder.iterdir())
 
 
 def test_a_project_holds_nothing_but_the_table(project, tmp_path):

@@ -10,17 +10,12 @@ from aucuba_desktop.session import Session
 from aucuba_desktop.widgets import Choice, Dialog, button, caption, column, holder, label, row
 from aucuba_engine.analyses.overview import Overview
 from aucuba_engine.plan import ColumnSettings
+from aucuba_engine.reading import dates
 from aucuba_engine.report.message import Message
 
 AUTOMATIC = Message("Automatic")
 KINDS = {"number": Message("Numbers"), "text": Message("Text"), "date": Message("Dates")}
 DECIMALS: Options = {None: AUTOMATIC, ".": "1,234.5", ",": "1.234,5"}
-DATE_ORDERS = {
-    None: AUTOMATIC,
-    "day_first": Message("Day first"),
-    "month_first": Message("Month first"),
-    "year_first": Message("Year first"),
-}
 
 
 class ColumnSettingsDialog(Dialog):
@@ -34,7 +29,7 @@ class ColumnSettingsDialog(Dialog):
         settings = session.plan.columns.get(name, ColumnSettings())
         self.kind = Choice().offer([(None, AUTOMATIC), *KINDS.items()], settings.kind)
         self.decimal = Choice().offer(DECIMALS.items(), settings.decimal)
-        self.date_order = Choice().offer(DATE_ORDERS.items(), settings.date_order)
+        self.date_order = Choice().offer([(None, AUTOMATIC), *dates.ORDERS.items()], settings.date_order)
         self.missing = QLineEdit(
             "; ".join(f"{code:g}" if isinstance(code, float) else str(code) for code in settings.missing)
         )

@@ -14,7 +14,7 @@ from aucuba_desktop.jobs import Worker
 from aucuba_desktop.overrides import guarded
 from aucuba_desktop.session import Session
 from aucuba_desktop.widgets import Choice, Dialog, button, commit_typing, row, scrolling, short
-from aucuba_engine.plan import Plan
+from aucuba_engine.plan import MM_PER_INCH, Plan
 from aucuba_engine.report.message import Message, say
 from aucuba_engine.report.plot import Label, Plot, Series
 
@@ -33,7 +33,6 @@ LEGENDS = {
     "none": Message("None"),
 }
 PREVIEW_PIXELS = 620, 520
-MM_PER_INCH = 25.4
 
 
 class FigureDialog(Dialog):

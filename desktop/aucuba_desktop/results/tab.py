@@ -169,7 +169,7 @@ class AnalysisTab(QFrame):
         for control in (self.copy_figure, self.edit_figure):
             control.setEnabled(final)
         self._show_parts()
-        self._fit()
+        self._show_summary()
         # New notices have no size until they have been shown.
         QTimer.singleShot(0, self, self._fit)
         if section.plots:

@@ -43,7 +43,7 @@ class OutcomeForm(Form):
         self.add(Message("Follow-up"), self.time, self._offer_times, lambda plan: plan.timed)
         for key, title in (("start", Message("From")), ("end", Message("To"))):
             self.choice(title, ("outcome", key), partial(self._columns, "date"), self._by_dates)
-        self.unit = Choice(self._pick_unit)
+        self.unit = Choice(lambda unit: self._change(unit=unit))
         self.add(
             Message("Its unit"),
             self.unit,
@@ -70,7 +70,6 @@ class OutcomeForm(Form):
             levels = overview.dataset[outcome.column].levels
             if levels.obvious_event is not None:
                 self._pick_event(levels.labels[levels.obvious_event], merge=True)
-        self.refresh()
         self._show_values()
 
     def _columns(self, *kinds: str) -> dict[object, Text]:
@@ -118,9 +117,6 @@ class OutcomeForm(Form):
                 self.session.edit(("horizon_unit",), "years", merge=True)
         elif name != self.session.plan.get(("outcome", "time")):
             self._change(time=name, start=None, end=None, unit=None)
-
-    def _pick_unit(self, unit: str) -> None:
-        self._change(unit=unit)
 
     def _pick_event(self, value: str, *, merge: bool = False) -> None:
         others = tuple(other for other in self.overview.outcome_counts if other != value)

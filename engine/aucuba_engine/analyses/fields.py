@@ -64,13 +64,10 @@ SPECIFICITY = Field(
     "percent",
     Message("Of patients without the event, the share who test negative."),
 )
-_CORRECTED = Message("What to expect in new patients: the apparent figure less its bootstrap optimism.")
-SENSITIVITY_CORRECTED = Field(
-    "sensitivity_corrected", Message("Corrected sensitivity"), "percent", _CORRECTED
-)
-SPECIFICITY_CORRECTED = Field(
-    "specificity_corrected", Message("Corrected specificity"), "percent", _CORRECTED
-)
+CORRECTED = Message("What to expect in new patients: the apparent figure less its bootstrap optimism.")
+SENSITIVITY_CORRECTED = Field("sensitivity_corrected", Message("Corrected sensitivity"), "percent", CORRECTED)
+SPECIFICITY_CORRECTED = Field("specificity_corrected", Message("Corrected specificity"), "percent", CORRECTED)
+SHARES = (SENSITIVITY, SENSITIVITY_CORRECTED, SPECIFICITY, SPECIFICITY_CORRECTED)
 EMPTY_CELL = Message("Not defined, because a cell of the 2×2 table is zero.")
 PPV = Field(
     "ppv",

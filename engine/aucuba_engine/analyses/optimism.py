@@ -20,7 +20,7 @@ APPARENT = Message(
 MODEL_APPARENT = Message(
     "A model's figures on the patients it was fitted to are apparent, and tend to flatter."
 )
-OPTIMISM_METHOD = Method(
+_METHOD = Method(
     Message(
         "Optimism was estimated by the bootstrap, repeating the fit or the choice of cutoff in each resample."
     ),
@@ -50,6 +50,10 @@ def auc_optimism(study: Study, piece: Slice) -> float | None:
 def corrected(study: Study, apparent: Any, optimism: Any, low: float = 0, high: float = 1) -> Any:
     """The cell for a corrected figure."""
     return Dash(study.not_resampled) if optimism is None else np.clip(apparent - optimism, low, high)
+
+
+def optimism_methods(study: Study) -> tuple[Method, ...]:
+    return (_METHOD, *study.resampling_method) if study.resamples else ()
 
 
 def apparent_note(slices: Iterable[Slice]) -> list[Message]:

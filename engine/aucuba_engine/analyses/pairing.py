@@ -16,6 +16,7 @@ from aucuba_engine.study.study import Study
 
 NESTED = Message("This test is not valid for nested models on the patients they were fitted to.")
 ALIKE = Message("The two separate the outcomes in exactly the same way, so their difference has no interval.")
+NESTED_METHOD = Method(Message("Nested models were compared by the likelihood-ratio test."))
 HOLM_METHOD = Method(Message("P values for several pairs were adjusted by Holm's method."), ("holm1979",))
 
 
@@ -25,6 +26,11 @@ def nested_test(study: Study, first: Slice, second: Slice) -> ChiSquare | None:
         return None
     ours, theirs = first.predictor.model, second.predictor.model
     return study.keep((ours, theirs, "nested"), lambda: ours.likelihood_ratio(theirs))
+
+
+def nested_cells(test: ChiSquare, piece: Slice) -> dict[str, float]:
+    # The models were fitted to everyone, so their test says nothing of one subgroup.
+    return {f"lr_{key}": value for key, value in test._asdict().items() if piece.part.subgroup is None}
 
 
 def nested_notice(pairs: Sequence[tuple[Slice, Slice]]) -> Notice:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from aucuba_engine.analyses.optimism import apparent_note
 from aucuba_engine.report.message import Message, Text, say
 from aucuba_engine.report.plot import (
     GUIDE,
@@ -41,6 +42,16 @@ def headline(slices: Sequence[Slice]) -> list[Slice]:
     """The slices that sentences speak of: everyone, in the validation sample if there is one."""
     everyone = [piece for piece in slices if piece.part.subgroup is None]
     return [piece for piece in everyone if piece.part.validates] or everyone
+
+
+def headline_first(slices: Sequence[Slice]) -> list[Slice]:
+    """For a plot each, so that the view opens on what its sentences speak of."""
+    return list(dict.fromkeys([*headline(slices), *slices]))
+
+
+def findings(slices: Sequence[Slice], sentence: Callable[[Slice], Message]) -> tuple[Message, ...]:
+    """For a view that has no corrected figures."""
+    return (*map(sentence, headline(slices)), *apparent_note(headline(slices)))
 
 
 def named(key: str, caption: Message, *details: Text | None) -> tuple[str, Text]:

@@ -11,7 +11,7 @@ from aucuba_engine.report.notice import Notice, Refusal, Severity
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.calibration import prevalence_weights
-from aucuba_engine.study.parts import Horizon
+from aucuba_engine.study.parts import Horizon, at_horizon
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
@@ -47,8 +47,7 @@ class Forecast:
 
     @property
     def name(self) -> Text:
-        name = self.piece.name
-        return Message("{name} at {horizon}", name=name, horizon=self.when) if self.horizon else name
+        return at_horizon(self.piece.name, self.horizon)
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Forecasts:
 
 def forecasts(study: Study, *, shared: bool = False) -> Forecasts:
     every = study.slices(shared=shared)
-    fitted = [p for p in study.compared if p.is_ready or study.slice(p, study.parts[0]).usable]
+    fitted = [p for p in study.compared if p.is_ready or study.development(p).usable]
     slices = [piece for piece in every if piece.predictor in fitted and not piece.part.shares_controls]
     horizons: list[Horizon | None] = [*chosen_horizons(study)] if study.plan.timed else [None]
     usable, beyond, notices = [], [], []

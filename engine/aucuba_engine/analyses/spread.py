@@ -6,11 +6,11 @@ import numpy as np
 
 from aucuba_engine.analyses.cutoffs.tradeoff import value_axis
 from aucuba_engine.analyses.panels import named
-from aucuba_engine.cohort import EVENT, NON_EVENT
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.plot import GREY, Axis, Band, Line, Mark, Plot, Points, Rule, Series
 from aucuba_engine.report.table import Field, Row, Shown
 from aucuba_engine.stats.arrays import Floats
+from aucuba_engine.stats.censoring import EVENT, NON_EVENT
 from aucuba_engine.stats.spread import density, quartiles
 from aucuba_engine.study.slice import Slice
 

@@ -13,8 +13,8 @@ from aucuba_engine.export.typeset import pieces
 from aucuba_engine.export.xlsx import Book, Cell, Look, Sheet, text_length
 from aucuba_engine.report.message import Language, Message, say
 from aucuba_engine.report.numbers import Style, decimals, is_extreme
-from aucuba_engine.report.table import Field, Shown, Table
-from aucuba_engine.report.table_text import TableText, reason_for
+from aucuba_engine.report.table import Field, Shown, Table, reason_for
+from aucuba_engine.report.table_text import TableText
 from aucuba_engine.stats.arrays import Ints
 
 CAPTION, WORDS, FIGURE = Look(bold=True), Look(place="body"), Look(align="right", place="body")

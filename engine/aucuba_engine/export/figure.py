@@ -17,7 +17,7 @@ from aucuba_engine.export.figure_layout import Layout, lay_out
 from aucuba_engine.export.figure_parts import Box
 from aucuba_engine.export.text import is_japanese, unused_name
 from aucuba_engine.export.typeset import LATIN, families
-from aucuba_engine.plan import Figures, PlotStyle
+from aucuba_engine.plan import MM_PER_INCH, Figures, PlotStyle
 from aucuba_engine.progress import Progress, stepper
 from aucuba_engine.report.message import Language, Message
 from aucuba_engine.report.notice import Refusal
@@ -27,7 +27,6 @@ from aucuba_engine.report.styling import styled
 from aucuba_engine.saving import replacing
 
 FigureFormat = Literal["png", "tiff", "pdf", "svg"]
-MM_PER_INCH = 25.4
 # A whole A4 page at 1200 dpi, which takes about 1 GB to draw.
 MOST_PIXELS = 140_000_000
 

@@ -77,12 +77,7 @@ class Design:
         self.fitted: Bools = self.present & cohort.development
         events = np.count_nonzero(cohort.event & self.fitted)
         if events == 0 or (cohort.time is None and events == self.fitted.sum()):
-            raise Refusal(
-                Message(
-                    "The rows with values for {names} don't hold patients both with and without the event.",
-                    names=list(choice.columns),
-                )
-            )
+            raise one_outcome_only(list(choice.columns))
         self.terms = [
             CodedTerm(column, form, values, _points(term, column, form, values[self.fitted]))
             for term, (column, form, values) in zip(asked, read, strict=True)
@@ -108,6 +103,13 @@ class Design:
     @property
     def names(self) -> list[str]:
         return [name for term in self.terms for name in term.column_names]
+
+
+def one_outcome_only(names: list[str]) -> Refusal:
+    text = Message(
+        "The rows with values for {names} don't hold patients both with and without the event.", names=names
+    )
+    return Refusal(text)
 
 
 def _read(term: Term, cohort: Cohort) -> tuple[Column, Form, Floats]:

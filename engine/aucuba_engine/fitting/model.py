@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from aucuba_engine.cohort import COMPETING, Cohort
+from aucuba_engine.cohort import Cohort
 from aucuba_engine.fitting import remarks
-from aucuba_engine.fitting.design import Design
+from aucuba_engine.fitting.design import CodedTerm, Design
 from aucuba_engine.plan import Plan, PredictorChoice
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady, Refusal
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats import newton, selection
 from aucuba_engine.stats.arrays import Bools, Floats, Rough
+from aucuba_engine.stats.censoring import COMPETING
 from aucuba_engine.stats.contrasts import NO_TEST, ChiSquare
 from aucuba_engine.stats.cox import Cox, absolute_risk
 from aucuba_engine.stats.regression import Regression, Solution
@@ -67,6 +68,10 @@ class Model:
     def linear_predictor(self) -> Floats:
         """For each cohort row. A Cox model's is zero where every column is at its median."""
         return np.where(self.design.complete, self.predict(self.design.columns), np.nan)
+
+    @property
+    def used_terms(self) -> list[CodedTerm]:
+        return [term for index, term in enumerate(self.design.terms) if self.used[self.term == index].any()]
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:

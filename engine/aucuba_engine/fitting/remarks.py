@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aucuba_engine.cohort import COMPETING
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, Severity
 from aucuba_engine.report.report import Method
+from aucuba_engine.stats.censoring import COMPETING
 from aucuba_engine.stats.selection import FOLDS
 
 if TYPE_CHECKING:
@@ -94,8 +94,11 @@ def _of_terms(model: "Model") -> Iterator[Notice]:
             )
             yield Notice("unseen_level", text, Severity.WARNING)
     if model.search and not model.used[1:].any():
-        text = Message("Selection kept no term of {name}, so everyone gets the same risk.", name=name)
-        yield Notice("nothing_selected", text, Severity.WARNING)
+        yield Notice("nothing_selected", nothing_selected(name), Severity.WARNING)
+
+
+def nothing_selected(name: str) -> Message:
+    return Message("Selection kept no term of {name}, so everyone gets the same risk.", name=name)
 
 
 def methods(model: "Model") -> Iterator[Method]:

@@ -92,7 +92,7 @@ class Cells:
         units: Counter[str] = Counter()
         for text, count in self.common_texts.items():
             if not is_missing_mark(text):
-                units[(parse_number(text) or _NOT_A_NUMBER).unit] += count
+                units[(parse_number(text) or _NOT_A_NUMBER).unit.removesuffix("+")] += count
         # A few values such as 1a, 2a and 3a are names.
         if len(self.common_texts) < 6 or not units:
             return ""
@@ -108,8 +108,16 @@ class Cells:
             and any(re.search(r"[\d\s][HLＨＬ]+\W*$", text) for text in self.distinct[0])
         )
 
+    @cached_property
+    def _has_open_ends(self) -> bool:
+        """Whether a plus means "or more", as in 36+. Up to 4+, it may be a grade."""
+        numbers = filter(None, map(parse_number, self.common_texts))
+        return any(number.unit == "+" and number.value > 4 for number in numbers)
+
     def number(self, text_key: str) -> Number | None:
         number = parse_number(text_key)
+        if number and number.unit == "+":
+            return number if self._has_open_ends else None
         fits = number and (number.unit in ("", "%", self.unit) or (number.unit in FLAGS and self._has_flags))
         return number if fits else None
 

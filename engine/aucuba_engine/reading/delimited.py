@@ -18,6 +18,7 @@ from aucuba_engine.report.notice import Refusal
 
 ENCODINGS = ("utf_8", "utf_16", "gb18030", "cp932", "cp1252")
 SEPARATORS = ("\t", ";", ",", "|")
+_PIECE = 1_000_000
 _LINE_END = re.compile(r"\r\n?|\n")
 _NOT_A_TABLE = re.compile(r"\s*(%PDF|\{\\rtf|<(\?xml|!doctype|html|table|meta))", re.IGNORECASE)
 
@@ -29,7 +30,8 @@ def decode(source: str, data: bytes, encoding: str | None) -> tuple[str, str]:
         if not matches:
             raise wrong_type(source)
         # Valid UTF-8 is no accident, yet the library ranks Windows-1252 higher for a table with "≥" or "−".
-        encoding = max(matches, key=lambda match: match.encoding == "utf_8").encoding
+        best = max(matches, key=lambda match: match.encoding == "utf_8")
+        return str(best).removeprefix("\ufeff"), best.encoding
     try:
         return data.decode(encoding).removeprefix("\ufeff"), encoding
     except (UnicodeError, LookupError):
@@ -38,10 +40,10 @@ def decode(source: str, data: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Whole lines, a million letters at a time: any work on all of a large text would hold up the window."""
+    """Whole lines, a piece at a time: any work on all of a large text would hold up the window."""
     start = 0
     while start < len(text):
-        end = found.end() if (found := _LINE_END.search(text, start + 1_000_000)) else len(text)
+        end = found.end() if (found := _LINE_END.search(text, start + _PIECE)) else len(text)
         yield text[start:end]
         start = end
 

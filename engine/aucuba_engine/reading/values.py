@@ -18,7 +18,7 @@ _NUMBER = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*)(?P<exponent>e[-+]?\d+)?"
     r"(?: ?[x×*] ?10(?:\^(?=[-+\d])|(?=-\^|[1-9]))(?P<power>(?:-\^?|\+)?\d\d?)"
     r"| ?(?P<word>[百千]?[万萬]|[亿億]|[千k](?![^\W未以])))?"
-    r" ?(?P<unit>%|/?[^\W\d_][^ ]*?|°[cf])?? ?(?P<after>未満|以下|以上)?"
+    r" ?(?P<unit>[%+]|/?[^\W\d_][^ ]*?|°[cf])?? ?(?P<after>未満|以下|以上)?"
     # Straight after the digits, H and L are left as units: only the column can tell.
     r"(?:(?<=[^\d ]) (?:hh?|ll?)| ?\((?:hh?|ll?)\))? ?[↑↓*]*",
 )
@@ -98,7 +98,7 @@ def parse_number(text_key: str) -> Number | None:
         return None
     value = float(f"{match['sign']}{whole}.{fraction}{match['exponent'] or f'e{power}'}")
     bound = match["before"] or match["after"]
-    limit = 0 if not bound else -1 if bound in _BELOW else 1
+    limit = int(match["unit"] == "+") if not bound else -1 if bound in _BELOW else 1
     return Number(value, mark, doubtful, limit, match["unit"] or "", power) if math.isfinite(value) else None
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,19 @@ class Table:
     def has_interval(self, field: Field) -> bool:
         return f"{field.key}_low" in self.columns
 
+    @cached_property
+    def reasons(self) -> tuple[Message, ...]:
+        """For its dashes, each once."""
+        reasons: list[Message | None] = []
+        for field in self.fields:
+            for cells in (self.columns.get(key, ()) for key in field.keys):
+                if isinstance(cells, np.ndarray) and cells.dtype != object:
+                    cells = cells[~np.isfinite(cells)][:1]
+                # Long columns repeat their labels, and mostly hold plain finite numbers.
+                odd = {id(cell): cell for cell in cells if type(cell) is not float or not math.isfinite(cell)}
+                reasons += (reason_for(field, cell) for cell in odd.values())
+        return tuple(dict.fromkeys(filter(None, reasons)))
+
     @classmethod
     def of(
         cls,
@@ -99,6 +113,13 @@ class Table:
 def dashed(row: Row, reason: Message) -> dict[str, Any]:
     """`row` with `reason` given for each NaN."""
     return {key: Dash(reason) if is_undefined(cell) else cell for key, cell in _flatten(row).items()}
+
+
+def reason_for(field: Field, cell: object) -> Message | None:
+    """Why `cell` is a dash, if it is one."""
+    if isinstance(cell, Dash):
+        return cell.reason
+    return field.undefined if is_undefined(cell) else None
 
 
 def is_undefined(cell: object) -> bool:

@@ -1,14 +1,11 @@
 """A table as people read it: one wording for the screen, the clipboard and documents."""
 
 from functools import cached_property
-from math import isfinite
 from typing import Any
-
-import numpy as np
 
 from aucuba_engine.report.message import Language, Message, say
 from aucuba_engine.report.numbers import format_number
-from aucuba_engine.report.table import Dash, Field, Shown, Table, is_undefined
+from aucuba_engine.report.table import Field, Shown, Table, reason_for
 
 MARKS = "*†‡§¶"
 
@@ -83,22 +80,5 @@ class TableText:
 
     @cached_property
     def _marks(self) -> dict[Message, str]:
-        reasons: dict[Message, None] = {}
-        for field in self.table.fields:
-            for key in field.keys:
-                cells = self.table.columns.get(key, ())
-                if isinstance(cells, np.ndarray) and cells.dtype != object:
-                    cells = cells[~np.isfinite(cells)][:1]
-                # Long columns repeat their labels, and mostly hold plain finite numbers.
-                figures = {id(cell): cell for cell in cells if type(cell) is not float or not isfinite(cell)}
-                reasons.update(
-                    (reason, None) for cell in figures.values() if (reason := reason_for(field, cell))
-                )
+        reasons = self.table.reasons
         return {reason: MARKS[i % len(MARKS)] * (i // len(MARKS) + 1) for i, reason in enumerate(reasons)}
-
-
-def reason_for(field: Field, cell: object) -> Message | None:
-    """Why `cell` is a dash, if it is one."""
-    if isinstance(cell, Dash):
-        return cell.reason
-    return field.undefined if is_undefined(cell) else None

@@ -11,7 +11,9 @@ import numpy as np
 
 from aucuba_engine.stats.arrays import Bools, Floats, Ints, running, sums_by_bin
 
-CENSORED, EVENT, COMPETING = range(3)
+NON_EVENT, EVENT, COMPETING = range(3)
+# What no event means where there is follow-up.
+CENSORED = NON_EVENT
 COARSE_STEPS = 12
 MOST_KEPT_CELLS = 2_500_000
 

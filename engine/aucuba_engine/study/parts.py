@@ -45,6 +45,11 @@ class Part:
     def validates(self) -> bool:
         return self.sample == "validation"
 
+    def naming(self, name: str) -> Text:
+        """For a sentence or a caption."""
+        details = [text for text in (self.subgroup, self.sample and SAMPLE_NAMES[self.sample]) if text]
+        return Message("{name} ({details})", name=name, details=details) if details else name
+
 
 @dataclass(frozen=True)
 class Horizon:
@@ -57,6 +62,10 @@ class Horizon:
     @property
     def cell(self) -> Shown:
         return Shown(self.typed, self.text)
+
+
+def at_horizon(name: Text, horizon: Horizon | None) -> Text:
+    return Message("{name} at {horizon}", name=name, horizon=horizon.text) if horizon else name
 
 
 def split(cohort: Cohort, plan: Plan) -> list[Part]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from aucuba_engine.cohort import Cohort
-from aucuba_engine.report.message import Message, Text
+from aucuba_engine.report.message import Text
 from aucuba_engine.report.plot import Series
 from aucuba_engine.stats import delong
 from aucuba_engine.stats.arrays import Bools, Floats, Ints
@@ -83,17 +83,11 @@ class Slice:
 
     @property
     def name(self) -> Text:
-        """For a sentence or a caption."""
-        details = [text for text in (self.part.subgroup, *self._sample_name) if text]
-        name = self.predictor.name
-        return Message("{name} ({details})", name=name, details=details) if details else name
+        return self.part.naming(self.predictor.name)
 
     def series(self, *details: Text) -> Series:
         """The predictor's look in every plot: its own colour, dashed in the development sample."""
         name = self.predictor.name
         stroke: Any = "dashed" if self.part.sample == "development" else "solid"
-        return Series(name, self.predictor.colour, stroke, name, (*self._sample_name, *details))
-
-    @property
-    def _sample_name(self) -> tuple[Message, ...]:
-        return (SAMPLE_NAMES[self.part.sample],) if self.part.sample else ()
+        sample = [SAMPLE_NAMES[self.part.sample]] if self.part.sample else []
+        return Series(name, self.predictor.colour, stroke, name, (*sample, *details))

@@ -9,11 +9,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from aucuba_engine.cohort import Cohort, select_cohort
+from aucuba_engine.fitting.design import one_outcome_only
+from aucuba_engine.follow_up import OPEN_ENDED
 from aucuba_engine.plan import Analyses, Figures, Plan
 from aucuba_engine.progress import Progress, unwatched
 from aucuba_engine.reading.dataset import Dataset
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.notice import Fix, Notice, NotReady, Refusal, Severity
+from aucuba_engine.report.notice import Fix, Notice, NotReady, Severity
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.resampling import bootstrap_weights
@@ -133,12 +135,7 @@ class Study:
         every = (self.slice(p, part, compared if shared else ()) for part in self.parts for p in compared)
         if usable := [piece for piece in every if piece.usable]:
             return usable
-        raise Refusal(
-            Message(
-                "The rows with values for {names} don't hold patients both with and without the event.",
-                names=[predictor.name for predictor in compared or self.compared],
-            )
-        )
+        raise one_outcome_only([predictor.name for predictor in compared or self.compared])
 
     def pairs(self) -> list[tuple[Slice, Slice]]:
         """Each two predictors within each part, in the plan's order, on the rows that both have."""
@@ -148,6 +145,10 @@ class Study:
             for first, second in itertools.combinations(self.compared, 2)
         )
         return [pair for pair in pairs if pair[0].usable]
+
+    def development(self, predictor: Predictor) -> Slice:
+        """The rows that its model is fitted to."""
+        return self.slice(predictor, self.parts[0])
 
     def development_of(self, piece: Slice) -> Slice:
         """Where cutoffs for `piece` are chosen: the same predictor and subgroup, in the development rows."""
@@ -216,9 +217,11 @@ class Study:
         grouping = {plan.get(("outcome", "column")), plan.get(("validation", "column")), plan.subgroup}
         grouping -= {name for choice in plan.predictors for name in choice.columns}
         for name in plan.used_columns:
-            notices += (
-                n for n in self.dataset[name].notices if name not in grouping or n.code != "unreadable_cells"
-            )
+            for notice in self.dataset[name].notices:
+                if notice.code == "detection_limit" and name == plan.get(("outcome", "time")):
+                    notices.append(Notice("open_ended_times", OPEN_ENDED, Severity.NOTE))
+                elif notice.code != "unreadable_cells" or name not in grouping:
+                    notices.append(notice)
         for predictor in self._ticked:
             notices += predictor.model.notices if predictor.is_model else ()
         if unusable := [piece.name for piece in self.every_slice() if not piece.usable]:

@@ -188,3 +188,13 @@ def test_ods_repeats_count_only_where_they_hold_something(tmp_path):
 def test_text_past_a_limit_is_refused(read_text, text):
     with pytest.raises(Refusal, match="too large"):
         read_text(text)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_long_text_reads_the_same_wherever_it_is_cut(read_text, monkeypatch, end):
+    text = end.join(["y,x,note", *(f'{n % 2},{n}.5,"one{end}two"' for n in range(30))])
+    whole = read_text(text)
+    for size in range(40, 60):
+        monkeypatch.setattr("aucuba_engine.reading.delimited._PIECE", size)
+        cut = read_text(text)
+        assert (cut.row_numbers.tolist(), cut.grid.texts) == ([*range(2, 32)], whole.grid.texts)

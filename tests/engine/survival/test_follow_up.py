@@ -52,10 +52,18 @@ def test_times_for_the_dead_alone_are_refused_but_a_few_gaps_are_not():
     assert len(study(time=np.where(np.arange(418) % 20, DATA["time"], np.nan)).cohort) == 397
 
 
-def test_a_time_beyond_a_limit_is_followed_past_it():
-    capped = study(time=[">1800" if time > 1800 else time for time in DATA["time"]])
+@pytest.mark.parametrize("written", [">1800", "1800+", "１８００＋"])
+def test_a_time_beyond_a_limit_is_followed_past_it(written):
+    capped = study(time=[written if time > 1800 else time for time in DATA["time"]])
     assert auc(capped) == pytest.approx(auc(study()))
     assert capped.cohort.event.sum() == np.sum(DIED & (DATA["time"] <= 1800))
+    assert [notice.code for notice in capped.notices] == ["open_ended_times"]
+
+
+def test_a_plus_may_mark_every_censored_time():
+    marked = study(time=[t if died else f"{t:.0f}+" for t, died in zip(DATA["time"], DIED, strict=True)])
+    assert len(marked.cohort) == 418
+    assert auc(marked) == pytest.approx(auc(study()), abs=1e-4)
 
 
 def test_a_risk_is_not_judged_past_the_follow_up_that_it_was_fitted_on():

@@ -162,6 +162,11 @@ def test_a_model_on_its_own_rows_is_corrected_and_gets_no_invalid_test():
     assert "nested_models" in found.notices
 
 
+def test_the_nested_test_of_all_patients_is_not_given_for_a_subgroup():
+    found = analysed(cohort(), "x", MODEL, subgroup="set")
+    assert [row["lr_df"] for row in found.tables["timed_pairs"]] == [1, None, None]
+
+
 @pytest.mark.parametrize("prespecified", [True, False])
 def test_only_a_prespecified_cutoff_gets_an_ordinary_p(prespecified):
     options = {"methods": ["fixed"], "fixed": {"x": 0}, "prespecified": prespecified}

@@ -12,9 +12,7 @@ SLOPE = Field(
     help=Message("Ideally 1. Under 1 the risks are too extreme; over 1 they are too timid."),
     undefined=NO_FIT,
 )
-SLOPE_CORRECTED = Field(
-    "slope_corrected", Message("Corrected slope"), help=f.SENSITIVITY_CORRECTED.help, undefined=UNSTEADY
-)
+SLOPE_CORRECTED = Field("slope_corrected", Message("Corrected slope"), help=f.CORRECTED, undefined=UNSTEADY)
 INTERCEPT = Field(
     "intercept",
     Message("Intercept, with the slope"),
@@ -36,9 +34,7 @@ BRIER = Field(
     Message("Brier score"),
     help=Message("The mean squared gap between risk and outcome. Lower is better."),
 )
-BRIER_CORRECTED = Field(
-    "brier_corrected", Message("Corrected Brier score"), help=f.SENSITIVITY_CORRECTED.help
-)
+BRIER_CORRECTED = Field("brier_corrected", Message("Corrected Brier score"), help=f.CORRECTED)
 SCALED_BRIER = Field(
     "scaled_brier",
     Message("Scaled Brier score"),

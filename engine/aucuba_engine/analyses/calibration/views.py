@@ -11,7 +11,8 @@ from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.calibration import fields, figures
 from aucuba_engine.analyses.calibration.optimism import corrected_calibration
 from aucuba_engine.analyses.calibration.plots import calibration_plot
-from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
+from aucuba_engine.analyses.optimism import APPARENT, optimism_methods
+from aucuba_engine.analyses.panels import headline_first
 from aucuba_engine.analyses.risks import STAND_INS, Forecast, forecasts
 from aucuba_engine.analyses.spread import QUARTILES, by_outcome, quartile_rows
 from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE
@@ -66,11 +67,11 @@ def calibration_curves(study: Study) -> Section:
 def risk_by_outcome(study: Study) -> Section:
     found = forecasts(study)
     title = Message("Predicted risk by outcome")
-    plots, rows, sentences = [], [], []
+    plots, rows, sentences = {}, [], []
     for forecast in found.usable:
         piece, risk = forecast.piece, forecast.risk
         axis = Axis(Message("Predicted risk"), padded(risk, np.zeros(1)), "percent")
-        plots.append(by_outcome("risk_by_outcome", title, piece, risk, axis))
+        plots[piece] = by_outcome("risk_by_outcome", title, piece, risk, axis)
         rows += (own := quartile_rows(piece, risk))
         if piece.part is study.headline_part:
             sentences.append(
@@ -83,7 +84,10 @@ def risk_by_outcome(study: Study) -> Section:
             )
     shown = (*f.WHO, f.GROUP, f.N, *(replace(field, style="percent") for field in QUARTILES))
     return Section(
-        tuple(sentences), tuple(plots), (Table.of("risk_by_outcome", title, shown, rows),), found.notices
+        tuple(sentences),
+        tuple(plots[piece] for piece in headline_first(list(plots))),
+        (Table.of("risk_by_outcome", title, shown, rows),),
+        found.notices,
     )
 
 
@@ -188,5 +192,5 @@ def _methods(study: Study, fitted_here: bool) -> Iterator[Method]:
     if study.resamples and study.plan.analyses.calibration.band:
         yield Method(Message("The smooth curve's band is a pointwise bootstrap percentile interval."))
         yield from (STAND_INS, *study.resampling_method)
-    if study.resamples and fitted_here:
-        yield from (OPTIMISM_METHOD, *study.resampling_method)
+    if fitted_here:
+        yield from optimism_methods(study)

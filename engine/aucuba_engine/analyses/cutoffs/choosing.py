@@ -63,7 +63,7 @@ def by_method(study: Study, piece: Slice, method: str) -> list[Applied]:
     if value is None:
         return []
     cutoff = predictor.sign * value
-    if method == "dragged" and (source := study.slice(predictor, study.parts[0])).usable:
+    if method == "dragged" and (source := study.development(predictor)).usable:
         cutoff = observed_cutoff(source.ranking.cutoffs, cutoff)
     elif predictor.level_names:
         cutoff = float(np.ceil(cutoff))

@@ -3,8 +3,8 @@
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.cutoffs import choosing
 from aucuba_engine.analyses.cutoffs.choosing import Applied
-from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
-from aucuba_engine.analyses.panels import headline
+from aucuba_engine.analyses.optimism import APPARENT, optimism_methods
+from aucuba_engine.analyses.panels import headline, headline_first
 from aucuba_engine.analyses.spread import spread_plot
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady
@@ -41,7 +41,6 @@ def grey_zone(study: Study) -> Section:
             ("rule_out", "rule_in"), (Message("Rule-out"), Message("Rule-in")), pair, strict=True
         )
     ]
-    shares = (f.SENSITIVITY, f.SENSITIVITY_CORRECTED, f.SPECIFICITY, f.SPECIFICITY_CORRECTED)
     options = study.plan.analyses.cutoffs
     method = Message(
         "The grey zone lies between a rule-out cutoff with a sensitivity of at least {sensitivity:percent} and a "
@@ -53,8 +52,8 @@ def grey_zone(study: Study) -> Section:
     return Section(
         tuple(_sentence(study, *bounds[piece]) for piece in headline(list(bounds))),
         tuple(
-            spread_plot("grey_zone", Message("Grey zone"), piece, [cut.cutoff for cut in pair])
-            for piece, pair in bounds.items()
+            spread_plot("grey_zone", Message("Grey zone"), piece, [cut.cutoff for cut in bounds[piece]])
+            for piece in headline_first(list(bounds))
         ),
         (
             Table.of(
@@ -67,13 +66,13 @@ def grey_zone(study: Study) -> Section:
             Table.of(
                 "zone_cutoffs",
                 Message("Rule-out and rule-in cutoffs"),
-                (*f.WHO, f.GROUP, f.RULE, f.CUTOFF, *shares),
+                (*f.WHO, f.GROUP, f.RULE, f.CUTOFF, *f.SHARES),
                 cutoffs,
                 [APPARENT],
             ),
         ),
         (Notice("target_unreached", unreached),) * (len(bounds) < len(slices)),
-        (Method(method), *[OPTIMISM_METHOD] * bool(study.resamples), *study.resampling_method),
+        (Method(method), *optimism_methods(study)),
     )
 
 

@@ -11,7 +11,7 @@ from aucuba_engine.analyses.cutoffs import choosing, wording
 from aucuba_engine.analyses.cutoffs.choosing import Applied
 from aucuba_engine.analyses.cutoffs.tradeoff import tradeoff_plot
 from aucuba_engine.analyses.direction import direction_notices
-from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
+from aucuba_engine.analyses.optimism import APPARENT, optimism_methods
 from aucuba_engine.analyses.panels import headline
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice
@@ -74,7 +74,6 @@ def optimal_cutoffs(study: Study) -> Section:
             rows += [{**labels, **_figures(study, cut)} for cut in cuts]
             if not cuts and method not in ("fixed", "dragged"):
                 rows.append({**labels, **choosing.unreached_cells(study, piece)})
-    shares = (f.SENSITIVITY, f.SENSITIVITY_CORRECTED, f.SPECIFICITY, f.SPECIFICITY_CORRECTED)
     prevalence = [
         Message("At the stated prevalence of {share:percent}.", share=study.prevalence)
         if study.prevalence
@@ -83,7 +82,7 @@ def optimal_cutoffs(study: Study) -> Section:
         )
     ]
     tables = (
-        Table.of("cutoffs", Message("Cutoffs"), (*WHICH, *shares), rows, [APPARENT]),
+        Table.of("cutoffs", Message("Cutoffs"), (*WHICH, *f.SHARES), rows, [APPARENT]),
         Table.of("counts", Message("2×2 table"), (*WHICH, *COUNTS, ACCURACY), rows),
         Table.of(
             "predictive_values",
@@ -188,5 +187,5 @@ def _methods(study: Study) -> Iterator[Method]:
         yield Method(
             Message("Predictive values assume a prevalence of {share:percent}.", share=study.prevalence)
         )
-    if study.resamples and set(options.methods) != {"fixed"}:
-        yield from (OPTIMISM_METHOD, *study.resampling_method)
+    if set(options.methods) != {"fixed"}:
+        yield from optimism_methods(study)

@@ -32,7 +32,7 @@ DIFFERENCE = Field(
 CORRECTED = Field(
     "difference_corrected",
     Message("Corrected difference"),
-    help=f.SENSITIVITY_CORRECTED.help,
+    help=f.CORRECTED,
     undefined=UNKNOWN,
 )
 MOST_PLOTTED = 6

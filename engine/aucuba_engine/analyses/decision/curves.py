@@ -9,7 +9,7 @@ import numpy as np
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.decision.benefit import Benefit, Scale, at
 from aucuba_engine.analyses.decision.plots import THRESHOLD, benefit_plot, panels
-from aucuba_engine.analyses.optimism import APPARENT, MODEL_APPARENT, OPTIMISM_METHOD
+from aucuba_engine.analyses.optimism import APPARENT, MODEL_APPARENT, optimism_methods
 from aucuba_engine.analyses.risks import STAND_INS, Forecasts, forecasts
 from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE
 from aucuba_engine.report.message import Message
@@ -38,7 +38,7 @@ NET_BENEFIT = Field(
 CORRECTED = Field(
     "net_benefit_corrected",
     Message("Corrected net benefit"),
-    help=f.SENSITIVITY_CORRECTED.help,
+    help=f.CORRECTED,
     undefined=UNKNOWN,
 )
 TREAT_ALL = Field(
@@ -261,5 +261,4 @@ def _methods(study: Study, benefits: list[Benefit]) -> Iterator[Method]:
             Message("Intervals for net benefit are bootstrap percentiles, with the risks held fixed.")
         )
         yield from [STAND_INS] * (not study.plan.timed)
-        yield from [OPTIMISM_METHOD] * any(benefit.piece.risk_is_apparent for benefit in benefits)
-        yield from study.resampling_method
+        yield from optimism_methods(study) if apparent(benefits) else study.resampling_method

@@ -15,7 +15,7 @@ from aucuba_engine.analyses.models.common import (
     refuse_if_empty,
 )
 from aucuba_engine.analyses.optimism import MODEL_APPARENT
-from aucuba_engine.analyses.pairing import NESTED, nested_test
+from aucuba_engine.analyses.pairing import NESTED, NESTED_METHOD, nested_cells, nested_test
 from aucuba_engine.analyses.panels import forest
 from aucuba_engine.analyses.risks import Forecast, outcome_weights
 from aucuba_engine.analyses.survival.horizons import follow_up
@@ -122,7 +122,7 @@ def _row(study: Study, first: Forecast, second: Forecast, categories: Floats) ->
     row["difference"] = study.keep((first, second, "auc_gain"), lambda: _auc_gain(study, first, second))
     if test := nested_test(study, first.piece, second.piece):
         row |= dashed({"difference": Estimate(row.pop("difference").value)}, NESTED)
-        row |= {"lr_chi2": test.chi2, "lr_df": test.df, "lr_p": test.p}
+        row |= nested_cells(test, first.piece)
     parts = *reclassification.changes(first.risk, second.risk, categories), *outcome_weights(study, first)
     gains, keys = reclassification.gains(*parts), [field.key for field in GAINS]
     if first.piece.risk_is_apparent or second.piece.risk_is_apparent:
@@ -252,7 +252,7 @@ def _reordering(study: Study) -> Iterator[Fix]:
 
 def _methods(study: Study, categories: Floats, nested: bool) -> Iterator[Method]:
     if nested:
-        yield Method(Message("Nested models were compared by the likelihood-ratio test."))
+        yield NESTED_METHOD
     yield Method(
         Message(
             "Added value is given as the IDI, and the NRI across risks of {cuts:percent}.",

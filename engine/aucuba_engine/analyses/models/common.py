@@ -23,10 +23,6 @@ def models(study: Study) -> list[Predictor]:
     return [predictor for predictor in study.predictors if predictor.is_model]
 
 
-def development(study: Study, predictor: Predictor) -> Slice:
-    return study.slice(predictor, study.parts[0])
-
-
 def methods_of(predictors: Iterable[Predictor]) -> tuple[Method, ...]:
     return tuple(dict.fromkeys(method for predictor in predictors for method in predictor.risk_methods))
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from aucuba_engine.analyses import fields as f
-from aucuba_engine.analyses.models.common import development
 from aucuba_engine.analyses.survival.horizons import out_of_range
 from aucuba_engine.fitting.design import CodedTerm
 from aucuba_engine.fitting.model import Fits, Model
@@ -44,15 +43,14 @@ def equation_tables(study: Study, chosen: list[Predictor]) -> Iterator[Table]:
         lines: list[tuple[str, Text]] = [*_linear("LP", model, model.fits)]
         if model.fits.rival:
             lines += _linear("LP2", model, model.fits.rival)
-        for index, term in enumerate(model.design.terms):
-            lines += _spline(term) if term.form == "spline" and model.used[model.term == index].any() else ()
+        lines += (line for term in model.used_terms if term.form == "spline" for line in _spline(term))
         rows += [{**who, "quantity": quantity, "formula": formula} for quantity, formula in lines]
         risk = {**who, "quantity": Message("Risk")}
         if not study.plan.timed:
             rows.append({**risk, "formula": "1 / (1 + exp(−LP))"})
             continue
         for horizon in study.horizons:
-            if out_of_range(study, development(study, predictor), horizon):
+            if out_of_range(study, study.development(predictor), horizon):
                 continue
             own, *rival = model.hazard_steps(model.fits, horizon.time)[:, 0]
             formula = COMPETING if rival else f"1 − exp(−{_number(own[0])} × exp(LP))"

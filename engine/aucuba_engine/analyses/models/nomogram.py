@@ -11,7 +11,6 @@ from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.models.common import (
     RISK,
     TERM,
-    development,
     horizons_for,
     models,
     refuse_if_empty,
@@ -60,7 +59,7 @@ def nomograms(study: Study) -> Section:
         )
     plots, points, totals, notices = list[Plot](), list[Row](), list[Row](), list[Notice]()
     for predictor in chosen:
-        if horizons := horizons_for(study, development(study, predictor), notices):
+        if horizons := horizons_for(study, study.development(predictor), notices):
             plots.append(_nomogram(predictor, horizons, points, totals))
     refuse_if_empty(plots, notices)
     splines = any(term.form == "spline" for predictor in chosen for term in predictor.model.design.terms)

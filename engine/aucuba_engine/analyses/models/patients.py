@@ -9,7 +9,6 @@ from scipy import special
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.models.common import (
     RISK,
-    development,
     horizons_for,
     methods_of,
     models,
@@ -19,13 +18,13 @@ from aucuba_engine.fitting.design import CodedTerm
 from aucuba_engine.fitting.model import Model
 from aucuba_engine.plan import Value
 from aucuba_engine.reading.values import key, parse_bare_number
-from aucuba_engine.report.message import Message, Text
+from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady, Refusal, Severity
 from aucuba_engine.report.report import Section
 from aucuba_engine.report.table import Field, Row, Shown, Table
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.intervals import Estimate, wald
-from aucuba_engine.study.parts import SAMPLE_NAMES, Horizon
+from aucuba_engine.study.parts import SAMPLE_NAMES, Horizon, at_horizon
 from aucuba_engine.study.study import Study
 
 NO_RISK = Message("A value is missing, or is a level that development never saw.")
@@ -42,7 +41,7 @@ class Question(NamedTuple):
 
 def _questions(study: Study) -> list[Question]:
     """What to ask for, for all the models together."""
-    asked = (_question(p.model, term) for p in models(study) for term in _needed(p.model))
+    asked = (_question(p.model, term) for p in models(study) for term in p.model.used_terms)
     return list({question.column: question for question in asked}.values())
 
 
@@ -51,7 +50,7 @@ def calculator(study: Study) -> Section:
     patient = {
         name: value for name, value in study.plan.analyses.models.patient.items() if str(value).strip()
     }
-    ready = [p for p in chosen if patient and all(term.column.name in patient for term in _needed(p.model))]
+    ready = [p for p in chosen if patient and all(term.column.name in patient for term in p.model.used_terms)]
     if not ready:
         wanted = [question.column for question in _questions(study) if question.column not in patient]
         raise NotReady(Message("Enter the patient's values: {columns}.", columns=wanted or ["–"]))
@@ -59,12 +58,12 @@ def calculator(study: Study) -> Section:
     for predictor in ready:
         model = predictor.model
         columns = _columns(model, patient, notices)
-        for horizon in horizons_for(study, development(study, predictor), faults):
+        for horizon in horizons_for(study, study.development(predictor), faults):
             risk = _estimate(model, columns, horizon)
             rows.append(
                 {"predictor": predictor.name, "horizon": horizon and horizon.cell, "patient_risk": risk}
             )
-            name = _at(predictor.name, horizon)
+            name = at_horizon(predictor.name, horizon)
             summary.append(Message("By {name}, this patient's risk is {risk:percent}.", name=name, risk=risk))
     refuse_if_empty(rows, faults)
     fields = (f.PREDICTOR, f.HORIZON, replace(RISK, key="patient_risk", bare=study.plan.timed))
@@ -87,10 +86,13 @@ def patients(study: Study) -> Section:
         columns["sample"] = [samples[validates] for validates in (~cohort.development).tolist()]
     for predictor in chosen:
         horizons = (
-            [None] if predictor.is_ready else horizons_for(study, development(study, predictor), notices)
+            [None] if predictor.is_ready else horizons_for(study, study.development(predictor), notices)
         )
         for horizon in horizons:
-            risk, name = predictor.risk(horizon.time if horizon else None), _at(predictor.name, horizon)
+            risk, name = (
+                predictor.risk(horizon.time if horizon else None),
+                at_horizon(predictor.name, horizon),
+            )
             suffix = f"{predictor.name}_{horizon.typed:g}" if horizon else predictor.name
             fields += [
                 Field(
@@ -119,14 +121,6 @@ def patients(study: Study) -> Section:
     return Section(tables=(table,), notices=tuple(notices), methods=methods_of(chosen))
 
 
-def _at(name: str, horizon: Horizon | None) -> Text:
-    return Message("{name} at {horizon}", name=name, horizon=horizon.text) if horizon else name
-
-
-def _needed(model: Model) -> list[CodedTerm]:
-    return [term for index, term in enumerate(model.design.terms) if model.used[model.term == index].any()]
-
-
 def _question(model: Model, term: CodedTerm) -> Question:
     seen, column = term.values[model.design.fitted], term.column
     ordered = column.levels.labels if column.kind == "text" else ()
@@ -136,11 +130,10 @@ def _question(model: Model, term: CodedTerm) -> Question:
 
 def _columns(model: Model, patient: dict[str, Value], notices: list[Notice]) -> Floats:
     """The patient as one row of the model's columns. A term that the model doesn't use counts for nothing."""
-    needed = _needed(model)
     return np.vstack(
         [
             term.expand(np.array([_value(model, term, patient[term.column.name], notices)]))
-            if term in needed
+            if term in model.used_terms
             else np.zeros((len(term.column_names), 1))
             for term in model.design.terms
         ]

@@ -8,6 +8,7 @@ from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.models.common import TERM, methods_of, models
 from aucuba_engine.analyses.panels import named
 from aucuba_engine.fitting.model import Model
+from aucuba_engine.fitting.remarks import nothing_selected
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, NotReady
 from aucuba_engine.report.plot import (
@@ -76,8 +77,8 @@ def selection(study: Study) -> Section:
 
 def _sentence(model: Model) -> Message:
     name, terms = model.choice.label, model.design.terms
-    if not (kept := [term.name for index, term in enumerate(terms) if model.used[model.term == index].any()]):
-        return Message("Selection kept no term of {name}, so everyone gets the same risk.", name=name)
+    if not (kept := [term.name for term in model.used_terms]):
+        return nothing_selected(name)
     return Message(
         "Of {count:term|terms} offered to {name}, these were kept: {kept}.",
         count=len(terms),

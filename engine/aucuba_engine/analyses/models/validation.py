@@ -11,7 +11,7 @@ from aucuba_engine.analyses.calibration.fields import BRIER, SLOPE
 from aucuba_engine.analyses.calibration.figures import calibration
 from aucuba_engine.analyses.calibration.optimism import corrected_calibration
 from aucuba_engine.analyses.models.common import horizons_for, methods_of, models
-from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD, auc_optimism, corrected
+from aucuba_engine.analyses.optimism import APPARENT, auc_optimism, corrected, optimism_methods
 from aucuba_engine.analyses.panels import forest
 from aucuba_engine.analyses.risks import Forecast
 from aucuba_engine.analyses.roc.curves import auc_test
@@ -56,7 +56,7 @@ def validation(study: Study) -> Section:
         (forest("model_validation", title, measure.title, lines, 0.5),),
         (Table.of("validation", title, (*f.WHO, f.N, f.EVENTS, *fields), rows, [APPARENT], upright=True),),
         (*notices, *_overfitting(rows)),
-        (*methods_of(chosen), *([OPTIMISM_METHOD] if study.resamples else []), *study.resampling_method),
+        (*methods_of(chosen), *optimism_methods(study)),
     )
 
 
@@ -64,7 +64,7 @@ def _with_correction(field: Field) -> Iterator[Field]:
     yield field
     yield Field(f"{field.key}_optimism", Message("{title}, optimism", title=field.title), help=OPTIMISM)
     title = Message("{title}, corrected", title=field.title)
-    yield Field(f"{field.key}_corrected", title, help=f.SENSITIVITY_CORRECTED.help)
+    yield Field(f"{field.key}_corrected", title, help=f.CORRECTED)
 
 
 def _corrected(key: str, apparent: float, better: float | Dash) -> dict[str, Any]:

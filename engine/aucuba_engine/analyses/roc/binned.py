@@ -7,7 +7,7 @@ import numpy as np
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.cutoffs.tradeoff import value_axis
 from aucuba_engine.analyses.optimism import apparent_note
-from aucuba_engine.analyses.panels import headline, named
+from aucuba_engine.analyses.panels import findings, headline_first, named
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.plot import (
     GUIDE,
@@ -84,12 +84,13 @@ def kolmogorov_smirnov(study: Study) -> Section:
         tenths.append({**bins.cells(piece), **shares})
     at_field = Field("ks_at", Message("At the value"), "significant", Message("Where the gap is largest."))
     return Section(
-        tuple(
-            Message("The K-S statistic of {name} is {gap:figure}.", name=piece.name, gap=found[piece][0])
-            for piece in headline(slices)
-        )
-        + tuple(apparent_note(headline(slices))),
-        tuple(_ks_plot(piece, *found[piece]) for piece in slices),
+        findings(
+            slices,
+            lambda piece: Message(
+                "The K-S statistic of {name} is {gap:figure}.", name=piece.name, gap=found[piece][0]
+            ),
+        ),
+        tuple(_ks_plot(piece, *found[piece]) for piece in headline_first(slices)),
         (
             Table.of(
                 "ks",
@@ -125,16 +126,18 @@ def weight_of_evidence(study: Study) -> Section:
     empty = any(not (found.cases.all() and found.controls.all()) for found in bins.values())
     padding = [Message("A group that lacks events or non-events has half a patient added to each.")] * empty
     return Section(
-        tuple(
-            Message(
+        findings(
+            slices,
+            lambda p: Message(
                 "{name} has an information value of {value:figure}.",
                 name=p.name,
                 value=evidence[p].information.sum(),
-            )
-            for p in headline(slices)
-        )
-        + tuple(apparent_note(headline(slices))),
-        tuple(_evidence_plot(piece, bins[piece].names, evidence[piece].weight) for piece in slices),
+            ),
+        ),
+        tuple(
+            _evidence_plot(piece, bins[piece].names, evidence[piece].weight)
+            for piece in headline_first(slices)
+        ),
         (
             Table.of(
                 "evidence",

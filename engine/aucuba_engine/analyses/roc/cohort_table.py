@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from aucuba_engine.analyses import fields as f
-from aucuba_engine.cohort import COMPETING, EVENT, NON_EVENT
 from aucuba_engine.reading.dataset import Column
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Fix, Notice, NotReady, Refusal
@@ -13,6 +12,7 @@ from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import TOO_FEW, Dash, Field, Row, Shown, Table
 from aucuba_engine.stats import group_tests
 from aucuba_engine.stats.arrays import Bools, Floats
+from aucuba_engine.stats.censoring import COMPETING, EVENT, NON_EVENT
 from aucuba_engine.stats.spread import quartiles
 from aucuba_engine.study.parts import SAMPLE_NAMES
 from aucuba_engine.study.study import Study

@@ -11,7 +11,9 @@ from aucuba_engine.analyses.pairing import (
     ALIKE,
     HOLM_METHOD,
     NESTED,
+    NESTED_METHOD,
     difference_sentence,
+    nested_cells,
     nested_notice,
     nested_test,
     with_holm,
@@ -58,7 +60,7 @@ def _comparisons(study: Study) -> Section:
     if len(study.compared) > 2:
         methods.append(HOLM_METHOD)
     if nested:
-        methods.append(Method(Message("Nested models were compared by the likelihood-ratio test.")))
+        methods.append(NESTED_METHOD)
     leading = [
         (pair, row) for pair, row in zip(pairs, rows, strict=True) if pair[0].part is study.headline_part
     ]
@@ -80,9 +82,7 @@ def _row(study: Study, first: Slice, second: Slice) -> dict[str, Any]:
     difference = first.curve.auc - second.curve.auc
     if test := nested_test(study, first, second):
         invalid = dashed(dict.fromkeys(("difference_low", "difference_high", "z", "p"), np.nan), NESTED)
-        # The models were fitted to everyone, so their test says nothing of one subgroup.
-        whole = {f"lr_{key}": value for key, value in test._asdict().items() if first.part.subgroup is None}
-        return {**row, "difference": difference, **invalid, **whole}
+        return {**row, "difference": difference, **invalid, **nested_cells(test, first)}
     found = compare_by_influence(difference, first.influence, second.influence)
     row |= found._asdict()
     return dashed(row, ALIKE) if found.p == 1 else row

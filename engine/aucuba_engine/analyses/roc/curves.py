@@ -13,7 +13,7 @@ from aucuba_engine.analyses.cutoffs.choosing import YOUDEN_CRITERION
 from aucuba_engine.analyses.cutoffs.wording import AT_YOUDEN, YOUDEN_METHOD
 from aucuba_engine.analyses.direction import direction_notices
 from aucuba_engine.analyses.grading import graded
-from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD, auc_optimism, corrected
+from aucuba_engine.analyses.optimism import APPARENT, auc_optimism, corrected, optimism_methods
 from aucuba_engine.analyses.panels import by_subgroup, cutoff_points, headline, named, roc_line, roc_plot
 from aucuba_engine.analyses.roc.comparisons import comparisons
 from aucuba_engine.report.message import Message, Text
@@ -28,12 +28,7 @@ from aucuba_engine.study.study import MOST_COMPARED, Study
 
 BAND_RATES = np.linspace(0, 1, 101)
 ONE_OUTCOME = Message("This needs values from patients both with and without the event.")
-SHARES = (
-    replace(f.SENSITIVITY, bare=True),
-    f.SENSITIVITY_CORRECTED,
-    replace(f.SPECIFICITY, bare=True),
-    f.SPECIFICITY_CORRECTED,
-)
+SHARES = tuple(replace(field, bare=True) for field in f.SHARES)
 AGAINST_CHANCE = (
     f.AUC,
     replace(f.SE, undefined=f.AUC.undefined),
@@ -158,9 +153,8 @@ def _methods(study: Study) -> Iterator[Method]:
         ("delong1988",),
     )
     yield YOUDEN_METHOD
-    if study.resamples:
-        yield from (OPTIMISM_METHOD, *study.resampling_method)
-        if options.band:
-            yield Method(
-                Message("Bands are pointwise bootstrap percentile intervals, never narrower than Wilson's.")
-            )
+    yield from optimism_methods(study)
+    if study.resamples and options.band:
+        yield Method(
+            Message("Bands are pointwise bootstrap percentile intervals, never narrower than Wilson's.")
+        )

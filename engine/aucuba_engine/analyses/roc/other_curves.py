@@ -8,7 +8,7 @@ import numpy as np
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.cutoffs import choosing
 from aucuba_engine.analyses.optimism import apparent_note
-from aucuba_engine.analyses.panels import by_subgroup, headline, named, roc_line
+from aucuba_engine.analyses.panels import by_subgroup, findings, headline_first, named, roc_line
 from aucuba_engine.analyses.roc.curves import auc_test
 from aucuba_engine.analyses.spread import QUARTILES, quartile_rows, spread_plot
 from aucuba_engine.report.message import Message
@@ -70,16 +70,15 @@ def precision_recall(study: Study) -> Section:
         True,
     )
     return Section(
-        tuple(
-            Message(
+        findings(
+            slices,
+            lambda piece: Message(
                 "{name} has an average precision of {value:figure}, where chance would give {chance:figure}.",
                 name=piece.name,
                 value=precision[piece],
                 chance=chance[piece],
-            )
-            for piece in headline(slices)
-        )
-        + tuple(apparent_note(headline(slices))),
+            ),
+        ),
         _overlaid(plot, title, slices, marks),
         (
             Table.of(
@@ -120,11 +119,10 @@ def gains(study: Study) -> Section:
     rows = [{**piece.labels, **piece.counts, "gini": gini[piece]} for piece in slices]
     notes = apparent_note(slices) + [f.UNWEIGHTED] * bool(study.prevalence)
     return Section(
-        tuple(
-            Message("{name} has a Gini coefficient of {value:figure}.", name=p.name, value=gini[p])
-            for p in headline(slices)
-        )
-        + tuple(apparent_note(headline(slices))),
+        findings(
+            slices,
+            lambda p: Message("{name} has a Gini coefficient of {value:figure}.", name=p.name, value=gini[p]),
+        ),
         _overlaid(Plot("gains", title, x, y, (diagonal(),), "lower right", True), title, slices, marks),
         (Table.of("gini", title, (*f.WHO, f.N, f.EVENTS, GINI), rows, notes),),
     )
@@ -134,9 +132,10 @@ def values_by_outcome(study: Study) -> Section:
     slices = study.slices()
     title = Message("Values by outcome")
     rows, sentences, plots = [], [], []
-    for piece in slices:
+    for piece in headline_first(slices):
         cut = choosing.leading(study, piece)
         plots.append(spread_plot("spread", title, piece, [cut.cutoff] if cut else []))
+    for piece in slices:
         if piece.predictor.level_names:
             continue
         rows += (own := quartile_rows(piece, piece.predictor.sign * piece.score))

@@ -7,7 +7,7 @@ import numpy as np
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.optimism import apparent_note
 from aucuba_engine.analyses.pairing import NESTED, nested_test, with_holm
-from aucuba_engine.analyses.panels import by_subgroup, headline, named, roc_line, roc_plot
+from aucuba_engine.analyses.panels import by_subgroup, findings, named, roc_line, roc_plot
 from aucuba_engine.plan import PartialArea
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, NotReady
@@ -67,15 +67,14 @@ def partial_areas(study: Study) -> Section:
         where=where,
     )
     return Section(
-        tuple(
-            Message(
+        findings(
+            slices,
+            lambda piece: Message(
                 "The standardised partial AUC of {name} is {area:figure}.",
                 name=piece.name,
                 area=scaled[piece],
-            )
-            for piece in headline(slices)
-        )
-        + tuple(apparent_note(headline(slices))),
+            ),
+        ),
         tuple(
             roc_plot(
                 *named("partial", Message("Partial AUC"), subgroup), [_shade(span, where), *map(_line, panel)]

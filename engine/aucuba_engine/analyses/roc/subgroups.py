@@ -8,7 +8,7 @@ import numpy as np
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.optimism import apparent_note
 from aucuba_engine.analyses.pairing import HOLM_METHOD
-from aucuba_engine.analyses.panels import forest, named
+from aucuba_engine.analyses.panels import forest, headline_first, named
 from aucuba_engine.analyses.roc.curves import auc_test
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import NotReady
@@ -30,7 +30,7 @@ def subgroups(study: Study) -> Section:
         raise NotReady(Message("Pick a subgroup column under “3 More options”."))
     slices = study.slices()
     title = Message("AUC by subgroup")
-    plots, overall, pairs, sentences = [], [], [], []
+    plots, overall, pairs, sentences = {}, [], [], []
     for whole in (piece for piece in slices if piece.part.subgroup is None):
         levels = [
             p
@@ -41,7 +41,7 @@ def subgroups(study: Study) -> Section:
             (p.part.subgroup or Message("All patients"), whole.series(), auc_test(study, p).auc)
             for p in (whole, *levels)
         ]
-        plots.append(forest(*named("subgroups", title, whole.name), f.AUC.title, lines, 0.5))
+        plots[whole] = forest(*named("subgroups", title, whole.name), f.AUC.title, lines, 0.5)
         # An AUC with no standard error would count as known exactly.
         levels = [p for p in levels if np.isfinite(auc_test(study, p).se)]
         if len(levels) < 2:
@@ -92,7 +92,10 @@ def subgroups(study: Study) -> Section:
         )
     )
     return Section(
-        tuple(sentences), tuple(plots), tuple(tables), methods=(method, *map(Method, shared), HOLM_METHOD)
+        tuple(sentences),
+        tuple(plots[piece] for piece in headline_first(list(plots))),
+        tuple(tables),
+        methods=(method, *map(Method, shared), HOLM_METHOD),
     )
 
 

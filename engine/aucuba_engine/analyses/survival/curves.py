@@ -11,7 +11,7 @@ from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses import pairing
 from aucuba_engine.analyses.cutoffs.wording import AT_YOUDEN, YOUDEN_METHOD
 from aucuba_engine.analyses.grading import graded
-from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD, apparent_note, corrected
+from aucuba_engine.analyses.optimism import APPARENT, apparent_note, corrected, optimism_methods
 from aucuba_engine.analyses.panels import cutoff_points, headline, named, roc_line, roc_plot
 from aucuba_engine.analyses.roc.curves import AGAINST_CHANCE, FITTED_HERE, SHARES, small_group_notices
 from aucuba_engine.analyses.survival import choosing
@@ -94,7 +94,7 @@ def timed_roc(study: Study) -> Section:
         (
             *estimator_methods(study),
             YOUDEN_METHOD,
-            *((OPTIMISM_METHOD, *study.resampling_method) if study.resamples else ()),
+            *optimism_methods(study),
             *compared.methods,
         ),
     )
@@ -201,7 +201,7 @@ def _comparisons(study: Study) -> Section:
     fields = (*f.PAIR, f.N, f.DIFFERENCE, f.Z, f.P, f.P_HOLM, *f.LIKELIHOOD_RATIO)
     methods = [Method(Message("AUCs at each horizon were compared by a paired z test."))]
     methods += [pairing.HOLM_METHOD] * (len(study.predictors) > 2)
-    methods += [Method(Message("Nested models were compared by the likelihood-ratio test."))] * bool(nested)
+    methods += [pairing.NESTED_METHOD] * bool(nested)
     return Section(
         tuple(sentences[:1]),
         tables=(
@@ -224,7 +224,6 @@ def _compared(study: Study, first: Judged, second: Judged, nested: ChiSquare | N
         return {**row, **dict.fromkeys(("difference", "z", "p"), Dash(OUT_OF_RANGE))}
     untested = {"difference": Estimate(first.auc - second.auc), "z": np.nan, "p": np.nan}
     if nested:
-        ratio_test = {f"lr_{key}": value for key, value in nested._asdict().items()}
-        return {**row, **dashed(untested, pairing.NESTED), **ratio_test}
+        return {**row, **dashed(untested, pairing.NESTED), **pairing.nested_cells(nested, first.piece)}
     test = difference_test(study, first, second)
     return {**row, **(test._asdict() if test else dashed(untested, study.not_resampled))}

@@ -7,7 +7,7 @@ from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.cutoffs import wording
 from aucuba_engine.analyses.cutoffs.optimal import WHICH
 from aucuba_engine.analyses.cutoffs.tradeoff import tradeoff_plot
-from aucuba_engine.analyses.optimism import APPARENT, OPTIMISM_METHOD
+from aucuba_engine.analyses.optimism import APPARENT, optimism_methods
 from aucuba_engine.analyses.panels import headline
 from aucuba_engine.analyses.survival import choosing, groups
 from aucuba_engine.analyses.survival.choosing import Cut
@@ -29,7 +29,6 @@ from aucuba_engine.study import parallel
 from aucuba_engine.study.rules import rule_text
 from aucuba_engine.study.study import Study
 
-SHARES = (f.SENSITIVITY, f.SENSITIVITY_CORRECTED, f.SPECIFICITY, f.SPECIFICITY_CORRECTED)
 PREDICTIVE = (replace(f.PPV, undefined=TOO_FEW), replace(f.NPV, undefined=TOO_FEW))
 
 
@@ -42,7 +41,7 @@ def timed_cutoffs(study: Study) -> Section:
     }
     rows = [row for own in parallel.each(lambda key: _rows(study, *key, found[key]), found) for row in own]
     tables = [
-        Table.of("timed_cutoffs", Message("Cutoffs"), (*WHICH, *SHARES), rows, [APPARENT]),
+        Table.of("timed_cutoffs", Message("Cutoffs"), (*WHICH, *f.SHARES), rows, [APPARENT]),
         Table.of("timed_predictive_values", Message("Predictive values"), (*WHICH, *PREDICTIVE), rows),
     ]
     methods = [*_methods(study)]
@@ -112,5 +111,5 @@ def _methods(study: Study) -> Iterator[Method]:
             Message("Weighted proportions have Wilson intervals at their effective sample size."),
             ("wilson1927",),
         )
-    if study.resamples and set(options.methods) != {"fixed"}:
-        yield from (OPTIMISM_METHOD, *study.resampling_method)
+    if set(options.methods) != {"fixed"}:
+        yield from optimism_methods(study)

@@ -22,7 +22,7 @@ from aucuba_engine.stats.censoring import FollowUp, LifeTable
 from aucuba_engine.stats.cox import fit_cox
 from aucuba_engine.stats.curve import Ranking
 from aucuba_engine.stats.intervals import Estimate, log_wald
-from aucuba_engine.study.parts import SAMPLE_NAMES, Horizon, Part
+from aucuba_engine.study.parts import Horizon, Part
 from aucuba_engine.study.rules import rule_text
 from aucuba_engine.study.study import Study
 
@@ -149,8 +149,7 @@ def by_column(study: Study, name: str, part: Part) -> Grouping | None:
     if chosen_here and len(present) == 2 and not any(s.chosen_from_data for s in column.sources):
         values = column.sources[0].ranking()[cohort.rows[rows]]
         search = _search(logrank.splits(known, Ranking(values)), int(np.sum(group == group[values.argmax()])))
-    details = [cell for cell in (part.subgroup, part.sample and SAMPLE_NAMES[part.sample]) if cell]
-    title = Message("{name} ({details})", name=column.name, details=details) if details else column.name
+    title = part.naming(column.name)
     names = tuple(column.levels.labels[code] for code in present)
     labels = {"grouped_by": column.name, **part.labels}
     subject = column.sources[0].name if column.chosen_from_data else column.name

@@ -100,7 +100,7 @@ def risk_out_of_range(study: Study, piece: Slice, horizon: Horizon) -> Notice | 
     own = out_of_range(study, piece, horizon)
     if own or piece.predictor.is_ready:
         return own
-    return out_of_range(study, study.slice(piece.predictor, study.parts[0]), horizon)
+    return out_of_range(study, study.development(piece.predictor), horizon)
 
 
 def _use(study: Study) -> tuple[Fix, ...]:

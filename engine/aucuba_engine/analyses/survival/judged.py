@@ -14,7 +14,7 @@ from aucuba_engine.analyses.survival.horizons import (
     out_of_range,
     risk_out_of_range,
 )
-from aucuba_engine.report.message import Message
+from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Fix, Notice, Refusal
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats import delong, timed_curve
@@ -25,7 +25,7 @@ from aucuba_engine.stats.curve import Ranking, RocCurve
 from aucuba_engine.stats.cutoffs import TIE
 from aucuba_engine.stats.intervals import Estimate
 from aucuba_engine.stats.resampling import standard_deviation
-from aucuba_engine.study.parts import Horizon
+from aucuba_engine.study.parts import Horizon, at_horizon
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
@@ -64,8 +64,8 @@ class Judged:
         return {**self.piece.labels, "horizon": self.horizon.cell}
 
     @property
-    def name(self) -> Message:
-        return Message("{name} at {horizon}", name=self.piece.name, horizon=self.horizon.text)
+    def name(self) -> Text:
+        return at_horizon(self.piece.name, self.horizon)
 
     @cached_property
     def score(self) -> Floats:

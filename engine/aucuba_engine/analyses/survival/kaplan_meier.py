@@ -112,10 +112,13 @@ def kaplan_meier(study: Study) -> Section:
             "follow_up", Message("Follow-up"), (*WHOSE, f.N, FOLLOWED), list(followed.values()), in_unit
         ),
     )
+    in_order = sorted(
+        zip(groupings, courses, strict=True), key=lambda pair: pair[0].part is not study.headline_part
+    )
     spoken = [pair for pair in zip(groupings, tests, strict=True) if pair[0].part is study.headline_part]
     return Section(
         tuple(_sentences(study, *spoken[0])) if spoken else (),
-        tuple(course.plot for course in courses),
+        tuple(course.plot for _, course in in_order),
         tuple(table for table in tables if len(table)),
         tuple(notices),
         (

@@ -137,7 +137,7 @@ def _times(study: Study, piece: Slice) -> list[float]:
     enough = (np.cumsum(table.events) >= min(fewest, max(FEWEST, piece.events // 100)))[:-1]
     times = known.times[:-1][enough & (table.at_risk[1:] >= fewest)]
     if piece.predictor.is_model:
-        times = times[times < follow_up(study, study.slice(piece.predictor, study.parts[0])).times[-1]]
+        times = times[times < follow_up(study, study.development(piece.predictor)).times[-1]]
     if not len(times):
         return []
     even = np.linspace(times[0], times[-1], FEWER_TIMES if len(piece) > LARGE else TIMES).tolist()
