@@ -139,6 +139,8 @@ def repaint(application: QApplication) -> None:
         QTabBar::tab:selected {{ border-bottom-color: {c.accent}; color: {c.text}; }}
         QTabBar::tab:focus, QTabBar::tab:hover {{ background: {c.tint}; }}
         #tables::tab {{ padding: 3px 9px; }}
+        QComboBox {{ combobox-popup: 0; }}
+        TableView::item {{ padding: 0 3px; }}
         QTableView {{ border: 1px solid {c.line}; gridline-color: {c.line}; }}
         QHeaderView::section {{ background: {c.window}; border: none; border-bottom: 1px solid {c.line};
                                 padding: 3px 6px; }}

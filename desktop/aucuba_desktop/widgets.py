@@ -126,7 +126,6 @@ class Choice(QComboBox):
             view.setUniformItemSizes(True)
         self.setMinimumContentsLength(6)
         self.setMaxVisibleItems(20)
-        self.setStyleSheet("combobox-popup: 0")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setPlaceholderText(language.tr(Message("Choose…")))
         self.activated.connect(lambda index: chosen(self._options[index][0]))
@@ -225,8 +224,8 @@ def retab(widget: QWidget) -> None:
         for first, second in itertools.pairwise(controls(widget.window())):
             QWidget.setTabOrder(first, second)
 
-    # Once the layouts have placed everything.
-    QTimer.singleShot(30, widget, order)
+    # Once the layouts have placed everything, and any new results are painted.
+    QTimer.singleShot(120, widget, order)
 
 
 def reveal(widget: QWidget) -> None:

@@ -266,6 +266,8 @@ PANELS: dict[str, Panel] = {
     "calibration": calibration,
 }
 TIMED_PANELS = PANELS | {"timed_roc": timed_roc, "timed_cutoffs": timed_cutoffs, "kaplan_meier": kaplan_meier}
+# These have a row for each predictor or term, and so are made again when those change.
+NAMING_PREDICTORS = {evidence, cutoffs, decision_curve, calculator, timed_cutoffs, kaplan_meier}
 
 
 def panel_for(view: str, plan: Plan) -> Panel | None:

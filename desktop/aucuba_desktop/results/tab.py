@@ -13,7 +13,7 @@ from aucuba_desktop.exporting import Exports
 from aucuba_desktop.form import Form
 from aucuba_desktop.overrides import guarded
 from aucuba_desktop.results.notices import NoticeList, fix_buttons
-from aucuba_desktop.results.options import panel_for
+from aucuba_desktop.results.options import NAMING_PREDICTORS, panel_for
 from aucuba_desktop.results.plot_view import PlotView
 from aucuba_desktop.results.tables import Tables
 from aucuba_desktop.session import Session
@@ -143,12 +143,8 @@ class AnalysisTab(QFrame):
         self._overview = overview
         plan = self.session.plan
         panel = panel_for(self.view.key, plan) if overview.cohort else None
-        basis = (
-            self.view.key,
-            overview.dataset,
-            [(choice.label, choice.terms) for choice in plan.predictors],
-            panel,
-        )
+        named = [(choice.label, choice.terms) for choice in plan.predictors if panel in NAMING_PREDICTORS]
+        basis = (self.view.key, overview.dataset, plan.get(("outcome", "column")), named, panel)
         if basis != self._options_basis:
             self._options_basis = basis
             clear(self.option_rows)

@@ -1,6 +1,8 @@
 """The one table view."""
 
 import math
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from aucuba_engine.report.table import Shown, Table
 from aucuba_engine.report.table_text import TableText
 
 Role = Qt.ItemDataRole
+CELL_ROLES = frozenset((Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole))
 MEASURED_ROWS = 40
 WIDEST_COLUMN, NARROWEST_NAME = 520, 130
 PADDING, MOST_SPARE = 16, 30
@@ -24,10 +27,12 @@ PADDING, MOST_SPARE = 16, 30
 class TableModel(QAbstractTableModel):
     text: TableText | None = None
     order: Any = None
+    # Each is asked for several times: to measure its column, and at every repaint.
+    cell: Callable[[int, int], str]
 
     def show_text(self, text: TableText) -> None:
         self.beginResetModel()
-        self.text, self.order = text, range(text.shape[0])
+        self.text, self.order, self.cell = text, range(text.shape[0]), lru_cache(2000)(text.cell)
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -38,14 +43,14 @@ class TableModel(QAbstractTableModel):
 
     @guarded
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if self.text is None or role not in (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole):
+        if self.text is None or role not in CELL_ROLES:
             return None
         row, column = self.order[index.row()], index.column()
         if role == Role.DisplayRole:
-            return self.text.cell(row, column)
+            return self.cell(row, column)
         if role == Role.ToolTipRole:
             field = self.text.field_at(row, column)
-            return tip(field.help or self.text.cell(row, column))
+            return tip(field.help or self.cell(row, column))
         return self._alignment(column)
 
     @guarded
@@ -63,7 +68,7 @@ class TableModel(QAbstractTableModel):
         assert self.text is not None
         heading = self.text.header(column)
         spaces = [place for place, letter in enumerate(heading) if letter == " "]
-        if "\n" in heading or not spaces or len(heading) <= max(len(self.text.cell(0, column)), 8):
+        if "\n" in heading or not spaces or len(heading) <= max(len(self.cell(0, column)), 8):
             return heading
         middle = min(spaces, key=lambda place: abs(place - len(heading) / 2))
         return f"{heading[:middle]}\n{heading[middle + 1 :]}"
@@ -107,7 +112,6 @@ class TableView(QTableView):
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setStyleSheet("QTableView::item { padding: 0 3px; }")
         self.can_copy = False
         self._widths: list[int] = []
         self.cells = TableModel(self)
@@ -129,7 +133,10 @@ class TableView(QTableView):
         rows, columns = text.shape
         measured = range(0, rows, rows // MEASURED_ROWS + 1)
         for column in range(columns):
-            lines = [*self.cells.heading(column).split("\n"), *(text.cell(row, column) for row in measured)]
+            lines = [
+                *self.cells.heading(column).split("\n"),
+                *(self.cells.cell(row, column) for row in measured),
+            ]
             widest = max(map(self.fontMetrics().horizontalAdvance, lines))
             limit = WIDEST_COLUMN if column < columns - 1 else widest
             self._widths.append(min(widest, limit) + PADDING + 14 * self.isSortingEnabled())
