@@ -37,7 +37,8 @@ class Calculator:
 
     def study(self, project: Project, plan: Plan, progress: Progress, *, quick: bool = False) -> Study:
         second = project.second_for(plan)
-        basis, prepared = (project.table, second, plan.columns, plan.new_columns), self._prepared
+        basis = project.table, second, plan.columns, plan.new_columns, plan.get(("outcome", "time"))
+        prepared = self._prepared
         if prepared is None or prepared[0] != basis:
             prepared = self._prepared = basis, prepare(project.table, plan, second)
         study = self._study = Study(prepared[1], plan, progress, quick=quick, earlier=self._study)

@@ -61,6 +61,9 @@ class _View(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
             self.clicked.emit(self.currentIndex())
+        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
+            model = self.model()
+            self.setCurrentIndex(model.index((model.rowCount() - 1) * (event.key() == Qt.Key.Key_End), 0))
         else:
             super().keyPressEvent(event)
 
@@ -83,7 +86,7 @@ class ColumnList(QWidget):
         self.view.setModel(self._model)
         self.view.setItemDelegateForColumn(0, _RoomyName(self.view))
         self.view.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.view.setMinimumHeight(84)
+        self.view.setMinimumHeight(108)
         self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.view.verticalHeader().hide()
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)

@@ -28,6 +28,8 @@ from aucuba_engine.saving import refuse_to_overwrite, replacing
 
 FIGURE_KINDS = {".png": "PNG", ".tiff": "TIFF", ".pdf": "PDF", ".svg": "SVG"}
 DOCUMENT_KINDS = {".xlsx": Message("Excel workbook"), ".docx": Message("Word report")}
+# Not Ctrl+E, which a text field on Linux keeps for itself.
+SHORTCUTS = ("Ctrl+Shift+X", "Ctrl+Shift+E")
 
 
 class Exports(QObject):
@@ -43,7 +45,7 @@ class Exports(QObject):
         self.button.setEnabled(False)
         self.button.clicked.connect(lambda: self.ask_for_document(".xlsx"))
         self.menu = QMenu(caption(Message("Export")), parent)
-        for (suffix, kind), keys in zip(DOCUMENT_KINDS.items(), ("Ctrl+E", "Ctrl+Shift+E"), strict=True):
+        for (suffix, kind), keys in zip(DOCUMENT_KINDS.items(), SHORTCUTS, strict=True):
             self.menu.addAction(caption(kind) + "…", keys, partial(self.ask_for_document, suffix))
         figures = self.menu.addMenu(caption(Message("All figures")))
         for suffix, name in FIGURE_KINDS.items():

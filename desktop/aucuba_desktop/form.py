@@ -104,11 +104,11 @@ class Form(QWidget):
         return self.switch(title, lambda plan: plan.get(path), lambda on: self.session.edit(path, on), when)
 
     def member(self, title: Text, path: PlanPath, value: str) -> QCheckBox:
-        """Ticks `value` into the list at `path`, which is never left empty."""
+        """Ticks `value` to the front of the list at `path`, which is never left empty."""
 
         def turn(on: bool) -> None:
             others = [item for item in self.session.plan.get(path) if item != value]
-            self.session.edit(path, [*others, value] if on or not others else others)
+            self.session.edit(path, [value, *others] if on or not others else others)
 
         return self.switch(title, lambda plan: value in plan.get(path), turn)
 
@@ -128,7 +128,10 @@ class Form(QWidget):
 
         def follow(plan: Plan) -> None:
             if not made.isModified():
-                made.setText("" if plan.get(path) is None else write(plan.get(path)))
+                text = "" if plan.get(path) is None else write(plan.get(path))
+                # Setting the same text would drop the selection, and what is typed next would be added to it.
+                if text != made.text():
+                    made.setText(text)
 
         def commit() -> None:
             if not made.isModified():
@@ -173,8 +176,8 @@ class Form(QWidget):
 
 def not_allowed(text: str) -> Message:
     return Message(
-        "“{text}” can't be used here. Type a number in the allowed range, with a point for decimals "
-        "and no thousands commas.",
+        "“{text}” can't be used here. Type a number in the allowed range, with a point for decimals, "
+        "and no unit or thousands commas.",
         text=text,
     )
 

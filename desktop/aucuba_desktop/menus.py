@@ -35,13 +35,19 @@ def add_choices(
         action.setChecked(value == current)
 
 
+def _titled(title: Message, letter: str) -> str:
+    """Alt and the letter open the menu."""
+    text = caption(title)
+    return f"&{text}" if text.startswith(letter) else f"{text}(&{letter})"
+
+
 def build_menus(window: "MainWindow") -> None:
     bar, files, session, key = QMenuBar(), window.files, window.session, Keys.StandardKey
 
     def add(menu: QMenu, text: Message, act: Callable[[], object], keys: Any = "") -> None:
         menu.addAction(caption(text), Keys(keys), act)
 
-    file = bar.addMenu(caption(Message("File")))
+    file = bar.addMenu(_titled(Message("File"), "F"))
     add(file, Message("Open a file…"), files.ask_to_open, key.Open)
     add(file, Message("Paste cells from Excel"), files.paste, "Ctrl+Shift+V")
     if session and window.workspace:
@@ -54,13 +60,13 @@ def build_menus(window: "MainWindow") -> None:
         file.addMenu(window.workspace.exports.menu)
         file.addSeparator()
         add(file, Message("Close"), files.close, "Ctrl+W")
-        edit = bar.addMenu(caption(Message("Edit")))
+        edit = bar.addMenu(_titled(Message("Edit"), "E"))
         add(edit, Message("Undo"), session.undo, key.Undo)
         edit.addAction(caption(Message("Redo")), session.redo).setShortcuts(
             [Keys("Ctrl+Y"), Keys("Ctrl+Shift+Z")]
         )
     add(file, Message("Quit"), window.close, "Ctrl+Q")
-    view = bar.addMenu(caption(Message("View")))
+    view = bar.addMenu(_titled(Message("View"), "V"))
     if workspace := window.workspace:
         for index in range(workspace.tabs.count()):
             view.addAction(
@@ -72,7 +78,7 @@ def build_menus(window: "MainWindow") -> None:
     add_choices(view, Message("Theme"), THEMES, preferences.get("theme"), window.set_theme)
     # Named in all three, so that it can be found from any.
     add_choices(bar, "Language / 语言 / 言語", LANGUAGE_NAMES, language.current(), window.set_language)
-    guide = bar.addMenu(caption(Message("Help")))
+    guide = bar.addMenu(_titled(Message("Help"), "H"))
     add(guide, Message("Guide"), lambda: HelpDialog(window, "guide").show(), "F1")
     add(
         guide,

@@ -67,6 +67,7 @@ _DARK_OUTLINES = f"""
     QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
     QLineEdit {{ border: 1px solid {DARK.line}; border-radius: 2px; padding: 2px; background: {DARK.page}; }}
     QLineEdit:focus {{ border-color: {DARK.link}; }}
+    QComboBox QAbstractItemView {{ border: 1px solid {DARK.faint}; }}
 """
 
 

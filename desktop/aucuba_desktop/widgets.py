@@ -25,7 +25,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QTableView,
-    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -154,6 +153,12 @@ class Choice(QComboBox):
             event.ignore()
 
     @guarded
+    def hidePopup(self) -> None:
+        super().hidePopup()
+        # Or Qt stops drawing the ring that shows where the keyboard is.
+        self.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+
+    @guarded
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Nor must scrolling past.
         event.ignore()
@@ -209,7 +214,7 @@ def retab(widget: QWidget) -> None:
     """Puts the whole window's tab order back in reading order: Qt sends late-made controls to the end."""
 
     def controls(parent: QWidget) -> Iterator[QWidget]:
-        if parent.focusPolicy() & Qt.FocusPolicy.TabFocus and not isinstance(parent, QTabWidget):
+        if parent.focusPolicy() & Qt.FocusPolicy.TabFocus:
             yield parent
             # Only a list of columns holds controls of its own.
             if not isinstance(parent, QTableView):

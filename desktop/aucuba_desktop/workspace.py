@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from aucuba_desktop.calculation import Calculated, Calculator
@@ -55,6 +55,9 @@ class Workspace(QWidget):
             )
         )
         self.tabs = QTabWidget()
+        # Or Tab would reach it a second time, be sent back to its bar, and never leave the page.
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.data_tab = DataTab(session, files)
         self.tabs.addTab(self.data_tab, caption(Message("Data")))
         # A tab is made when it is first shown, which keeps opening a file quick.

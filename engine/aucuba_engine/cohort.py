@@ -1,6 +1,7 @@
 """Which rows are analysed, and what happened to each patient."""
 
 import operator
+import zlib
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -54,6 +55,11 @@ class Cohort:
     @cached_property
     def event(self) -> Bools:
         return self.status == EVENT
+
+    @cached_property
+    def held_out(self) -> int:
+        """A checksum of the validation rows."""
+        return zlib.crc32(self.rows[~self.development].astype("<i8").tobytes())
 
     @property
     def banner(self) -> Message:
@@ -126,7 +132,7 @@ def select_cohort(dataset: Dataset, plan: Plan) -> Cohort:
             Message("“{column}” needs patients both with and without the event.", column=outcome.column)
         )
     labels = {
-        role: tuple(_named(column, int(level)) for level in np.flatnonzero(roles == role))
+        role: tuple(value_name(column, int(level)) for level in np.flatnonzero(roles == role))
         for role in (NON_EVENT, EVENT, COMPETING)
     }
     if outcome.blank == "non_event" and blank.any():
@@ -139,7 +145,7 @@ def worded(rule: Filter) -> str:
     return f"{rule.column} {RULE_SIGNS[rule.rule]} {rule.value}"
 
 
-def _named(column: Column, level: int) -> str:
+def value_name(column: Column, level: int) -> str:
     """A code, a letter or a yes means nothing without its column."""
     label = column.levels.labels[level]
     return (

@@ -70,7 +70,7 @@ def test_the_same_job_by_keyboard_alone(user, spreadsheet, tmp_path):
     for key in ("Tab", "Tab", "Tab", "Down", "Down", "Space"):
         user.keys(key)
     assert user.table()[0]["AUC (95% CI)"].startswith("0.731")
-    user.keys("Ctrl+E")
+    user.keys("Ctrl+Shift+X")
     user.give_file(tmp_path / "out.xlsx")
     assert (tmp_path / "out.xlsx").exists()
 
@@ -221,7 +221,7 @@ def test_a_marker_keeps_its_colour_and_the_sentence_follows_the_plot(user):
     user.tick("s100b")
     assert all(colours[series.key] == series.colour for _, series, _ in user.tab.plot_view.legend.entries)
     user.go_to("Cutoffs")
-    user.choose(user.tab.plots, "Sensitivity and specificity by cutoff: wfns")
+    user.choose(user.tab.plots, "wfns")
     assert re.search(r"Calling (\w+)", user.tab.summary.text())[1] == "wfns"
 
 
@@ -265,3 +265,23 @@ def test_a_cohort_table_alone_can_be_exported(user, tmp_path):
     user.give_file(tmp_path / "table.xlsx")
     cells = {cell for row in openpyxl.load_workbook(tmp_path / "table.xlsx")["ROC"].values for cell in row}
     assert {"Cohort table", "age"} <= cells
+
+
+def test_a_marker_that_is_ticked_again_has_its_direction_back(user):
+    user.open(ASAH)
+    user.choose("ndka", "Low = event")
+    user.tick("ndka")
+    user.tick("ndka")
+    assert (user.plan.predictors[-1].column, user.plan.predictors[-1].direction) == ("ndka", "lower")
+
+
+def test_a_competing_event_asks_for_follow_up_whose_name_gives_its_unit(user, tmp_path):
+    lines = (f"{'abc'[n % 3]},{n + 5}{'+' * (n % 3 != 0)},{n % 7}" for n in range(9, 40, 1))
+    (tmp_path / "a.csv").write_text("\n".join(["end,OS (months),x", *lines]))
+    user.open(tmp_path / "a.csv")
+    user.choose("Outcome", "end")
+    for value, role in (("a", "Event"), ("b", "No event"), ("c", "Competing event")):
+        user.choose(value, role)
+    user.choose("Follow-up", "OS (months)")
+    assert user.plan.outcome.unit == "months"
+    assert user.space.banner.text().endswith("0 rows left out.")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QColorDialog, QLabel, QPushButton, QWidget
 
 from aucuba_desktop import language
 from aucuba_desktop.exporting import Exports, rendered
-from aucuba_desktop.form import Form, parse_numbers, typed_numbers
+from aucuba_desktop.form import Form, typed_numbers
 from aucuba_desktop.jobs import Worker
 from aucuba_desktop.overrides import guarded
 from aucuba_desktop.session import Session
@@ -84,14 +84,10 @@ class FigureDialog(Dialog):
             ("y", plot.y, Message("Y axis title"), Message("Y axis limits")),
         ):
             form.text(title, (*path, f"{key}_title"), hint=say(axis.title, language.for_exports()))
-            shown = typed_numbers(float(f"{axis.value_at(limit):.3g}") for limit in axis.limits)
-            form.text(
-                limits,
-                (*path, f"{key}_limits"),
-                hint=shown,
-                read=lambda text: sorted(parse_numbers(text)),
-                write=typed_numbers,
-            )
+            scale = 100 if axis.style == "percent" else 1
+            shown = (float(f"{axis.value_at(end):.3g}") for end in getattr(plot.reframe, key, axis.limits))
+            title = Message("{name} (%)", name=limits) if scale == 100 else limits
+            form.numbers(title, (*path, f"{key}_limits"), hint=typed_numbers(shown, scale), scale=scale)
         form.choice(Message("Legend"), (*path, "legend"), LEGENDS)
         keyed = {
             mark.series.key: mark.series

@@ -4,6 +4,7 @@ import itertools
 from functools import partial
 
 from msgspec.structs import replace
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from aucuba_desktop.column_list import ColumnList
@@ -74,6 +75,9 @@ class ModelDialog(Dialog):
     def _change(self, name: str, key: str, value: str) -> None:
         self.terms[name] = replace(self.terms[name], **{"reference": None, key: value})
         self._show_term(name)
+        # The controls were made anew.
+        if controls := self.list.control(name):
+            controls.findChildren(Choice)[key == "reference"].setFocus(Qt.FocusReason.TabFocusReason)
 
     def _show_terms(self) -> None:
         for name in self.terms:

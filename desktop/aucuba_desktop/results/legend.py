@@ -1,7 +1,7 @@
 """A plot's legend."""
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from aucuba_desktop import theme
@@ -11,7 +11,8 @@ from aucuba_desktop.results.marks import ink, pen
 from aucuba_engine.report.plot import Band, Bars, Mark, Points, Series
 from aucuba_engine.report.styling import legend_text
 
-SAMPLE_WIDTH = 34
+SAMPLE_WIDTH, GAP = 34, 4
+SMALLEST_FONT = 7.5
 
 
 class Legend(QWidget):
@@ -35,13 +36,21 @@ class Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            top = 0
+            font, top = self.font(), 0
+            while self._height(QFontMetrics(font)) > self.height() and font.pointSizeF() > SMALLEST_FONT:
+                font.setPointSizeF(font.pointSizeF() - 0.75)
+            painter.setFont(font)
             for text, series, mark in self.entries:
-                self._sample(painter, series, mark, top + self.fontMetrics().height() // 2)
+                self._sample(painter, series, mark, top + painter.fontMetrics().height() // 2)
                 painter.setPen(QColor(self._colours.text))
                 room = QRect(SAMPLE_WIDTH, top, self.width() - SAMPLE_WIDTH, self.height())
-                top += painter.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() + 5
+                top += painter.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() + GAP
                 painter.drawText(room, Qt.TextFlag.TextWordWrap, text)
+
+    def _height(self, metrics: QFontMetrics) -> int:
+        room = QRect(0, 0, self.width() - SAMPLE_WIDTH, self.height())
+        wrap = Qt.TextFlag.TextWordWrap
+        return sum(metrics.boundingRect(room, wrap, text).height() + GAP for text, _, _ in self.entries)
 
     def _sample(self, painter: QPainter, series: Series, mark: Mark, middle: int) -> None:
         if isinstance(mark, Band | Bars):

@@ -142,7 +142,8 @@ def _methods(form: Form, path: PlanPath, methods: dict[str, Message]) -> None:
 
 
 def _named(*methods: str) -> dict[str, Message]:
-    return {**{method: METHOD_NAMES[method] for method in methods}, "fixed": Message("A fixed value")}
+    first, *others = ((method, METHOD_NAMES[method]) for method in methods)
+    return dict([first, ("fixed", Message("A fixed value")), *others])
 
 
 def cutoffs(form: Form, overview: Overview) -> None:

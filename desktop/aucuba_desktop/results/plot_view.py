@@ -22,7 +22,7 @@ from aucuba_engine.report.plot import Axis, Bars, Line, Plot, Points, Rule
 from aucuba_engine.report.styling import legend_text
 
 REACH_PIXELS = 30
-WIDEST_TICK = 240
+WIDEST_TICK = 300
 
 
 class _AxisItem(pg.AxisItem):  # type: ignore[misc]

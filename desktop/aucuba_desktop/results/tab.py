@@ -222,7 +222,7 @@ class AnalysisTab(QFrame):
     def _choose_plot(self, key: str) -> None:
         assert self.section is not None
         self._plot_key = key
-        self.plots.offer(((plot.key, plot.caption) for plot in self.section.plots), self.plot.key)
+        self.plots.offer(self.section.plot_names.items(), self.plot.key)
         self.plot_view.show_plot(styled(self.plot, self.session.plan.figures))
 
     def _show_parts(self) -> None:

@@ -99,8 +99,7 @@ class TableModel(QAbstractTableModel):
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         assert self.text is not None
         field = None if self.text.table.upright else self.text.field_at(0, column)
-        # A rule reads on into its cutoff.
-        is_text = field.style == "text" and field.key != "rule" if field else column == 0
+        is_text = field.is_label if field else column == 0
         return Qt.AlignmentFlag.AlignVCenter | (
             Qt.AlignmentFlag.AlignLeft if is_text else Qt.AlignmentFlag.AlignRight
         )

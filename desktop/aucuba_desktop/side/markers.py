@@ -74,7 +74,11 @@ class MarkerPicker(QWidget):
 
     def _tick(self, name: str) -> None:
         plan = self.session.plan
-        self.session.set_plan(plan.with_predictors([*plan.predictors, PredictorChoice(name)]))
+        # As it last was: a fixed cutoff that it still has goes with that direction.
+        earlier = (
+            c for state in reversed(self.session.past) for c in state.plan.predictors if c.column == name
+        )
+        self.session.set_plan(plan.with_predictors([*plan.predictors, next(earlier, PredictorChoice(name))]))
 
     def _remove(self, place: int) -> None:
         plan = self.session.plan

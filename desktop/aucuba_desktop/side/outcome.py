@@ -11,7 +11,7 @@ from aucuba_desktop.widgets import Choice, caption, clear, column, holder, label
 from aucuba_engine.analyses.overview import Overview
 from aucuba_engine.plan import Outcome, Plan
 from aucuba_engine.report.message import Message, Text
-from aucuba_engine.study.parts import UNIT_NAMES, follow_up_unit
+from aucuba_engine.study.parts import UNIT_NAMES, follow_up_unit, unit_named_in
 
 ROLES = {
     "event": Message("Event"),
@@ -79,7 +79,8 @@ class OutcomeForm(Form):
         self.outcome.offer(self._columns("number", "text").items(), plan.get(("outcome", "column")))
 
     def _offer_times(self, plan: Plan) -> None:
-        options = {TWO_DATES: Message("Between two dates")} | self._columns("number")
+        options: dict[object, Text] = {TWO_DATES: Message("Between two dates")}
+        options |= {info.name: info.name for info in self.overview.columns if info.could_hold_times}
         self.time.offer(options.items(), TWO_DATES if self._by_dates(plan) else plan.get(("outcome", "time")))
 
     @staticmethod
@@ -116,7 +117,7 @@ class OutcomeForm(Form):
             if not self.session.plan.horizons:
                 self.session.edit(("horizon_unit",), "years", merge=True)
         elif name != self.session.plan.get(("outcome", "time")):
-            self._change(time=name, start=None, end=None, unit=None)
+            self._change(time=name, start=None, end=None, unit=unit_named_in(str(name)))
 
     def _pick_event(self, value: str, *, merge: bool = False) -> None:
         others = tuple(other for other in self.overview.outcome_counts if other != value)
@@ -139,6 +140,8 @@ class OutcomeForm(Form):
         self._change(
             merge=False, **{each: tuple(v for v, own in roles.items() if own == each and v) for each in ROLES}
         )
+        if role == "competing" and not self.session.plan.timed:
+            self._change(time="", merge=True)
 
     def _show_values(self) -> None:
         counts, plan = self.overview.outcome_counts, self.session.plan
@@ -146,11 +149,7 @@ class OutcomeForm(Form):
             self._laid_out = list(counts.items())
             self._lay_out_values(counts)
         roles = self._roles()
-        options = (
-            dict(ROLES, non_event=Message("Censored"))
-            if plan.timed
-            else {r: t for r, t in ROLES.items() if r != "competing"}
-        )
+        options = dict(ROLES, non_event=Message("Censored")) if plan.timed else ROLES
         for value, control in self._value_controls.items():
             if isinstance(control, Choice):
                 control.offer(options.items(), roles.get(value))

@@ -86,9 +86,20 @@ def _methods(study: Study) -> Iterator[Method]:
                 share=plan.validation.share,
             )
         )
-    if plan.validation:
+    elif plan.validation and plan.validation.file:
+        yield Method(Message("Validation used the patients of a second file."))
+    elif plan.validation:
+        rule = f"{plan.validation.column} = {plan.validation.value}"
         yield Method(
-            Message("Models and cutoffs were fixed in the development sample, then applied unchanged.")
+            Message("Validation used the patients with {rule}, and development the rest.", rule=rule)
+        )
+    if plan.validation:
+        fixed = Message("Models and cutoffs were fixed in the development sample, then applied unchanged.")
+        yield from map(Method, [notice.text for notice in study.leaks] or [fixed])
+    quantiles = [new.name for new in plan.new_columns if new.operation in ("median", "tertiles")]
+    if quantiles := [name for name in quantiles if name in plan.used_columns]:
+        yield Method(
+            Message("The groups of {columns} come from all rows of the first file.", columns=quantiles)
         )
 
 

@@ -31,8 +31,7 @@ _METHOD = Method(
 def resampled_curves(study: Study, piece: Slice) -> Iterator[tuple[RocCurve, RocCurve]]:
     """Batches of a refitted model's curves in the resamples, each with that fit's curve in the data."""
     event = piece.event
-    for weights, risks in study.bootstrap(piece, refit=True):
-        assert risks is not None
+    for weights, risks, _ in study.refits(piece):
         rankings = Rankings(risks)
         yield rankings.curve(weights * event, weights * ~event), rankings.curve(event, ~event)
 

@@ -22,6 +22,7 @@ class ColumnInfo(NamedTuple):
     kind: str
     is_rankable: bool
     is_identifier: bool
+    could_hold_times: bool
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ def overview(study: Study, earlier: Overview | None = None) -> Overview:
         columns = earlier.columns
     else:
         columns = tuple(
-            ColumnInfo(c.name, c.kind, c.is_rankable, c.is_identifier) for c in dataset.columns.values()
+            ColumnInfo(c.name, c.kind, c.is_rankable, c.is_identifier, c.could_hold_times)
+            for c in dataset.columns.values()
         )
     counts, notices = {}, dataset.notices
     try:
@@ -66,7 +68,11 @@ def overview(study: Study, earlier: Overview | None = None) -> Overview:
         )
     left_out, banner = dict(cohort.left_out), [cohort.banner]
     if plan.validation:
-        banner.append(Message("Validation takes {count}.", count=np.count_nonzero(~cohort.development)))
+        banner.append(
+            Message(
+                "Of the patients, {count} are for validation.", count=np.count_nonzero(~cohort.development)
+            )
+        )
     with suppress(Refusal):
         notices = tuple(study.notices)
         gaps = {p.name: cohort.rows[~p.complete] for p in study.compared if not p.complete.all()}
@@ -74,7 +80,7 @@ def overview(study: Study, earlier: Overview | None = None) -> Overview:
         if gaps:
             banner.append(
                 Message(
-                    "Gaps cost a predictor up to {rows:more row|more rows}.",
+                    "Single predictors lack values in up to {rows:more row|more rows}.",
                     rows=max(map(len, gaps.values())),
                 )
             )

@@ -25,16 +25,23 @@ from aucuba_engine.report.plot import (
 )
 from aucuba_engine.stats.arrays import Floats
 from aucuba_engine.stats.intervals import Estimate
+from aucuba_engine.study.parts import SAMPLE_NAMES
 from aucuba_engine.study.slice import Slice
 
 CUTOFF_NAMES = {"circle": Message("Youden cutoff"), "square": Message("Chosen cutoff")}
 
 
-def by_subgroup(slices: Iterable[Slice]) -> dict[str | None, list[Slice]]:
-    """What shares a plot: all predictors and both samples, within everyone or one subgroup."""
-    panels: dict[str | None, list[Slice]] = {}
-    for piece in slices:
-        panels.setdefault(piece.part.subgroup, []).append(piece)
+def sharing_plots(slices: Sequence[Slice]) -> dict[tuple[Text | None, ...], list[Slice]]:
+    """All predictors within everyone or one subgroup, by the details that the caption gives.
+
+    The two samples share a plot too, unless that would crowd it. Then validation comes first.
+    """
+    apart = len({piece.predictor for piece in slices}) > 2
+    panels: dict[tuple[Text | None, ...], list[Slice]] = {}
+    for piece in headline_first(slices) if apart else slices:
+        part = piece.part
+        sample = SAMPLE_NAMES[part.sample] if apart and part.sample else None
+        panels.setdefault((sample, part.subgroup), []).append(piece)
     return panels
 
 

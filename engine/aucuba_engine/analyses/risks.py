@@ -17,7 +17,8 @@ from aucuba_engine.study.study import Study
 
 STAND_INS = Method(
     Message(
-        "For these intervals, resamples gained on average half a patient of each outcome at either end of the risks."
+        "To keep these intervals from being too narrow in small samples, each resample was padded with a random "
+        "number of made-up patients (mean 0.5) of each outcome at the lowest and the highest risk."
     )
 )
 
@@ -116,7 +117,7 @@ def row_weights(study: Study, forecast: Forecast, weights: Floats | None = None)
     weights = np.ones(len(piece)) if weights is None else weights
     if study.prevalence and piece.part.subgroup is None:
         return prevalence_weights(piece.event, weights, study.prevalence)
-    return in_population(study, piece, weights)
+    return weights * in_population(study, piece, study.everyone_of(piece))
 
 
 def outcome_weights(study: Study, forecast: Forecast, weights: Floats | None = None) -> tuple[Floats, Floats]:
@@ -125,14 +126,9 @@ def outcome_weights(study: Study, forecast: Forecast, weights: Floats | None = N
     return weights * event, weights * ~event
 
 
-def in_population(study: Study, piece: Slice, weights: Floats) -> Floats:
+def in_population(study: Study, piece: Slice, everyone: Slice) -> Floats | float:
     """A stated prevalence is everyone's. A subgroup keeps their weights, and so has a prevalence of its own."""
     if not study.prevalence or piece.part.subgroup is None:
-        return weights
-    sampled = sampled_share(study, piece)
-    return weights * np.where(piece.event, study.prevalence / sampled, (1 - study.prevalence) / (1 - sampled))
-
-
-def sampled_share(study: Study, piece: Slice) -> float:
-    everyone = study.everyone_of(piece)
-    return everyone.events / len(everyone)
+        return 1.0
+    sampled = everyone.event_share
+    return np.where(piece.event, study.prevalence / sampled, (1 - study.prevalence) / (1 - sampled))

@@ -100,11 +100,11 @@ def write_figures(
     ]
     step = stepper(progress, len(plots))
     taken = {path.stem.casefold() for path in folder.glob(f"*.{format}")}
-    paths = []
+    paths, digits = [], max(len(str(len(plots))), 2)
     for number, (each, plot) in enumerate(plots, 1):
         words = re.findall(r"[^\W_]+", f"{each.name if len(results) > 1 else ''} {plot.key}")
         # The number keeps the report's order, and keeps clear of names that Windows reserves.
-        paths.append(folder / f"{unused_name('-'.join([f'{number:02}', *words]), taken, 60)}.{format}")
+        paths.append(folder / f"{unused_name('-'.join([f'{number:0{digits}}', *words]), taken, 60)}.{format}")
         content = render_figure(plot, each.plan.figures, format, language)
         with replacing(paths[-1]) as file:
             file.write(content)

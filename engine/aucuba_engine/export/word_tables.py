@@ -33,6 +33,7 @@ class _Column:
     title: str
     cells: list[str]
     wordy: bool
+    wrap_at: float = WRAP_AT
 
     @property
     def least(self) -> float:
@@ -47,7 +48,7 @@ class _Column:
 
     def _least_for(self, cell: str) -> float:
         if self.wordy or len(cell) > LONGEST_FIGURE:
-            return max(_longest_piece(cell), min(_width(cell), WRAP_AT))
+            return max(_longest_piece(cell), min(_width(cell), self.wrap_at))
         return _width(cell)
 
     def stacked(self) -> "_Column":
@@ -65,6 +66,10 @@ def table_parts(table: Table, language: Language, room: float) -> list[BaseOxmlE
         if sum(column.least for column in columns) <= room:
             return [_table(columns, room)]
     stacked = [column.stacked() for column in given]
+    # Labels on several lines are easier to read than a table in parts.
+    narrow = [replace(column, wrap_at=0) for column in stacked]
+    if sum(column.least for column in narrow) <= room:
+        return [_table(narrow, room)]
     parts = split_columns(TableText(table, language), [column.least for column in stacked], room)
     if all(sum(given[i].least for i in part) <= room for part in parts):
         stacked = given

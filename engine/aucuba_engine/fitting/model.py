@@ -14,10 +14,10 @@ from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady, Refusal
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats import newton, selection
-from aucuba_engine.stats.arrays import Bools, Floats, Rough
+from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.censoring import COMPETING
 from aucuba_engine.stats.contrasts import NO_TEST, ChiSquare
-from aucuba_engine.stats.cox import Cox, absolute_risk
+from aucuba_engine.stats.cox import Cox, cumulative_incidence, relative_hazard
 from aucuba_engine.stats.regression import Regression, Solution
 from aucuba_engine.stats.selection import Elimination, LassoPath, Pulse
 
@@ -32,10 +32,6 @@ class Fits(NamedTuple):
     coefficients: Floats
     baseline: Floats | None = None
     rival: "Fits | None" = None
-
-    @property
-    def causes(self) -> "list[Fits]":
-        return [self, self.rival] if self.rival else [self]
 
 
 class Model:
@@ -93,8 +89,8 @@ class Model:
     def risk_for(self, columns: Floats, horizon: float | None) -> Floats:
         if self.plan.timed and horizon is None:
             raise NotReady(Message("Pick a horizon: the time by which the event is predicted."))
-        predictors = [self.predict(columns, cause)[None] for cause in self.fits.causes]
-        return self._risk(self.fits, predictors, horizon)[0]
+        rival = self.fits.rival and self.predict(columns, self.fits.rival)[None]
+        return self._risk(self.fits, self.predict(columns)[None], rival, horizon)[0]
 
     def refit(self, weights: Floats, pulse: Pulse = lambda: None) -> Fits:
         """The whole fit, selection included, under weights shaped (batch, development rows).
@@ -120,11 +116,11 @@ class Model:
 
         With no horizon, a Cox model gives its linear predictors.
         """
-        predictors = [cause.coefficients @ self._rows for cause in fits.causes]
-        found = self._risk(fits, [own.astype(Rough) if horizon else own for own in predictors], horizon)
+        rival = fits.rival and fits.rival.coefficients @ self._rows
+        found = self._risk(fits, fits.coefficients @ self._rows, rival, horizon)
         if self._fitted.all():
             return found
-        risks = np.full((len(found), len(self._fitted)), np.nan, found.dtype)
+        risks = np.full((len(found), len(self._fitted)), np.nan)
         risks[:, self._fitted] = found
         return risks
 
@@ -156,6 +152,10 @@ class Model:
                 test = joint.likelihood_ratio(whole, np.arange(len(joint.scale) + 1) <= len(inner))
                 return None if test is NO_TEST else test
         return None
+
+    def logarithm_in(self, larger: "Model") -> CodedTerm | None:
+        terms = larger.design.terms
+        return next((t for t in terms if t.column.name == self.choice.column and t.form == "log"), None)
 
     @property
     def events_per_coefficient(self) -> float:
@@ -247,13 +247,18 @@ class Model:
             beta[:, 0] += special.logit(self.plan.prevalence) - special.logit(share)
         return Fits(beta)
 
-    def _risk(self, fits: Fits, predictors: list[Floats], horizon: float | None) -> Floats:
-        own = predictors[0]
-        if self.plan.timed:
-            return own if horizon is None else absolute_risk(predictors, self.hazard_steps(fits, horizon))
-        # In place, for speed. This form never ranks two patients the wrong way round by rounding.
-        odds = np.exp(np.minimum(np.negative(own, out=own), 700, out=own), out=own)
-        return np.reciprocal(np.add(odds, 1, out=odds), out=odds)
+    def _risk(self, fits: Fits, own: Floats, rival: Floats | None, horizon: float | None) -> Floats:
+        if not self.plan.timed:
+            # In place, for speed. This form never ranks two patients the wrong way round by rounding.
+            odds = np.exp(np.minimum(np.negative(own, out=own), 700, out=own), out=own)
+            return np.reciprocal(np.add(odds, 1, out=odds), out=odds)
+        if horizon is None:
+            return own
+        steps = self.hazard_steps(fits, horizon)
+        if rival is None:
+            # A fitted risk reaches 1 only by rounding, and would then have no logit.
+            return np.minimum(-np.expm1(-relative_hazard(own) * steps[0]), 1 - 1e-16)
+        return cumulative_incidence(relative_hazard(own), relative_hazard(rival), *steps)
 
     def _step_ends(self, horizon: float, most: int) -> Floats:
         """Times between which only one kind of event happens, thinned to `most`, and the horizon."""
@@ -275,8 +280,8 @@ class Model:
 
     def _as_coded_in(self, larger: "Model") -> Floats:
         """The columns. A marker ranks patients as its logarithm does, so a model of that contains it."""
-        logs = [t for t in larger.design.terms if t.column.name == self.choice.column and t.form == "log"]
-        return logs[0].expand(logs[0].values) if logs else self.design.columns
+        term = self.logarithm_in(larger)
+        return term.expand(term.values) if term else self.design.columns
 
     @staticmethod
     def _spans(outer: Floats, inner: Floats, rows: Bools) -> bool:

@@ -53,6 +53,8 @@ class Cells:
     coding: Coding = field(default_factory=Coding)
     # The decimal marks seen anywhere in the file.
     file_marks: frozenset[str] = frozenset()
+    # In follow-up times, 36+ means longer than 36. Elsewhere it may mean 36 too, or a grade.
+    holds_times: bool = False
 
     @property
     def numbers(self) -> Floats:
@@ -108,16 +110,10 @@ class Cells:
             and any(re.search(r"[\d\s][HLＨＬ]+\W*$", text) for text in self.distinct[0])
         )
 
-    @cached_property
-    def _has_open_ends(self) -> bool:
-        """Whether a plus means "or more", as in 36+. Up to 4+, it may be a grade."""
-        numbers = filter(None, map(parse_number, self.common_texts))
-        return any(number.unit == "+" and number.value > 4 for number in numbers)
-
     def number(self, text_key: str) -> Number | None:
         number = parse_number(text_key)
         if number and number.unit == "+":
-            return number if self._has_open_ends else None
+            return number if self.holds_times else None
         fits = number and (number.unit in ("", "%", self.unit) or (number.unit in FLAGS and self._has_flags))
         return number if fits else None
 

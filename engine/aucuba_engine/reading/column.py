@@ -14,7 +14,16 @@ from aucuba_engine.reading.dates import are_compact_dates, parse_date, spell_dat
 from aucuba_engine.reading.levels import Entry, Levels, merge_levels
 from aucuba_engine.reading.scales import on_one_scale
 from aucuba_engine.reading.table import listed
-from aucuba_engine.reading.values import GRADES, YES_NO, is_missing_mark, key, parse_bare_number, spell, tidy
+from aucuba_engine.reading.values import (
+    GRADES,
+    YES_NO,
+    is_missing_mark,
+    key,
+    parse_bare_number,
+    parse_number,
+    spell,
+    tidy,
+)
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice, Refusal, Severity
 from aucuba_engine.stats.arrays import Floats, Ints
@@ -102,7 +111,9 @@ class Column:
     @cached_property
     def _is_graded(self) -> bool:
         """Whether results are written with plus signs, which makes "-" a result too."""
-        if not any(GRADES.get(text) and re.search("[+±]", text) for text in self._words):
+        if self.parts[0].holds_times or not any(
+            GRADES.get(text) and re.search("[+±]", text) for text in self._words
+        ):
             return False
         return sum(len(np.unique(part.numbers)) for part in self.parts) <= len(set(GRADES.values()))
 
@@ -164,6 +175,12 @@ class Column:
     def is_rankable(self) -> bool:
         """Whether it can be a marker: numbers, or text whose order is known (no, yes; -, +, ++)."""
         return self.kind == "number" or (self.kind == "text" and bool(self._ranks))
+
+    @property
+    def could_hold_times(self) -> bool:
+        """Before it is picked as follow-up, a column with many times such as 36+ counts as text."""
+        numbers = filter(None, map(parse_number, self._words))
+        return self.kind == "number" or any(n.unit == "+" and n.value > 4 for n in numbers)
 
     @property
     def has_detection_limits(self) -> bool:

@@ -94,5 +94,9 @@ def _groups(recipe: NewColumn, blank: Column, first_file_size: int) -> Column:
     middle = (f"{above} {spell(low)}, {below} {spell(high)}" for low, high in itertools.pairwise(cuts))
     labels = (f"{below} {spell(cuts[0])}", *middle, f"{above} {spell(cuts[-1])}")
     codes = np.where(np.isnan(ranking), 0, 1 + passes(ranking[:, None], cuts).sum(axis=1))
-    settings = ColumnSettings("text", missing=blank.settings.missing, order=blank.settings.order or labels)
+    settings = ColumnSettings(
+        "text",
+        missing=blank.settings.missing,
+        order=blank.settings.order or labels[:: -1 if recipe.descending else 1],
+    )
     return replace(blank, parts=(_cells(np.full(len(codes), np.nan), codes, labels),), settings=settings)

@@ -12,6 +12,14 @@ from aucuba_engine.plan import Value
 from aucuba_engine.reading.values import YES_NO, key, parse_bare_number
 from aucuba_engine.stats.arrays import Ints
 
+_NUMERALS = {
+    numeral: number
+    for numerals in ("i ii iii iv v vi vii viii", "一 二 三 四 五 六 七 八")
+    for number, numeral in enumerate(numerals.split(), 1)
+}
+# As in "stage iiib", "ii期" or "三级".
+_NUMERAL = re.compile(r"(?<![a-z])(?:iv|vi{0,3}|i{1,3})(?=[a-d]?(?![a-z]))|[一二三四五六七八]")
+
 
 @dataclass(frozen=True, eq=False)
 class Levels:
@@ -75,11 +83,14 @@ def merge_levels(
         highest = max((group for group in groups if not isinstance(group, str)), default=-1)
         groups |= {rank: [] for rank in steps if rank < highest and rank not in groups}
 
+    staged = sum(isinstance(group, str) and bool(_NUMERAL.search(group)) for group in groups) > 1
+
     def order(group: str | float) -> tuple[int, float, str]:
         if not isinstance(group, str):
             return 0, group, ""
         # Padded digits put "T2" before "T10".
-        padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), group)
+        numbered = _NUMERAL.sub(lambda found: str(_NUMERALS[found[0]]), group) if staged else group
+        padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), numbered)
         return 1, min(entries[index].value for index in groups[group]), padded
 
     places, labels, aliases = np.full(len(entries) + 1, -1), [], dict[str, int]()

@@ -22,6 +22,8 @@ class _Memory:
     second: RawTable | None
     untouched: Dataset
     made: dict[str, tuple[object, Column]] = field(default_factory=dict)
+    # The follow-up column, before and after it was read as times.
+    times: tuple[Column, Column] | None = None
 
 
 _memories: WeakKeyDictionary[RawTable, _Memory] = WeakKeyDictionary()
@@ -43,6 +45,13 @@ def prepare(table: RawTable, plan: Plan, second: RawTable | None = None) -> Data
                 column = replace(columns[name], settings=settings, path=("columns", written))
                 made = memory.made[written] = settings, column
             columns[name] = made[1]
+    if (name := names.find(plan.get(("outcome", "time")) or "")) and (
+        plain := columns[name]
+    ).could_hold_times:
+        if memory.times is None or memory.times[0] is not plain:
+            parts = tuple(replace(part, holds_times=True) for part in plain.parts)
+            memory.times = plain, replace(plain, parts=parts)
+        columns[name] = memory.times[1]
     for recipe in plan.new_columns:
         if recipe.name in columns:
             raise Refusal(Message("There is already a column named “{column}”.", column=recipe.name))

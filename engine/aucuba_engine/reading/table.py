@@ -54,7 +54,7 @@ class RawTable:
             notices.append(Notice("doubtful_rows", text, Severity.WARNING))
         if self.skipped_rows:
             text = Message(
-                "These rows of {file} hold titles, notes or summaries, and were skipped: {rows}.",
+                "Skipped as a title, note or summary in {file}: row {rows}.",
                 file=self.source,
                 rows=listed(self.skipped_rows),
             )

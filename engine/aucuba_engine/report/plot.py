@@ -1,5 +1,6 @@
 """Plots as a few kinds of mark, in data coordinates. A NaN leaves a gap."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,7 @@ from aucuba_engine.stats.arrays import Floats, Ints
 # Okabe and Ito's palette, less its yellow and black, then three of Tol's muted colours.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933", "#6655BB")
 GREY = "#808080"
+Limits = tuple[float, float]
 Stroke = Literal["solid", "dashed", "dotted", "dash-dotted"]
 STROKES: tuple[Stroke, ...] = ("solid", "dashed", "dotted", "dash-dotted")
 
@@ -114,13 +116,22 @@ class Axis:
     """`ticks` replace the automatic ones; empty, they hide the axis. On a `log` axis, positions are logarithms."""
 
     title: Text
-    limits: tuple[float, float]
+    limits: Limits
     style: Style = "figure"
     ticks: tuple[tuple[float, Text], ...] | None = None
     log: bool = False
 
     def value_at(self, position: float) -> float:
         return 10 ** min(position, 300) if self.log else position
+
+
+@dataclass(frozen=True)
+class Reframe:
+    """For a plot that holds more than its data: their limits, and how it is drawn within a user's own."""
+
+    x: Limits
+    y: Limits
+    within: Callable[[Limits | None, Limits | None], "Plot"]
 
 
 @dataclass(frozen=True)
@@ -136,6 +147,7 @@ class Plot:
     square: bool = False
     top: Axis | None = None
     title: str = ""
+    reframe: Reframe | None = None
 
     @property
     def legend_entries(self) -> dict[Series, Mark]:
@@ -167,7 +179,7 @@ def log_axis(title: Text, low: float, high: float) -> Axis:
     )
 
 
-def padded(*values: Floats, margin: float = 0.04) -> tuple[float, float]:
+def padded(*values: Floats, margin: float = 0.04) -> Limits:
     """Axis limits that hold every finite value."""
     joined = np.concatenate([np.ravel(part) for part in values])
     finite = joined[np.isfinite(joined)]

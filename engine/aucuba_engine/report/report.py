@@ -34,22 +34,33 @@ class Section:
     # The view's title, in an export.
     title: Message | None = None
 
+    @property
+    def plot_names(self) -> dict[str, Text]:
+        """By key: the captions, or just their details where the rest is the same in all."""
+        parts = [dict(getattr(plot.caption, "values", ())) for plot in self.plots]
+        if all("details" in own and own.get("caption") == parts[0].get("caption") for own in parts):
+            return {
+                p.key: Message("{details}", details=own["details"])
+                for p, own in zip(self.plots, parts, strict=True)
+            }
+        return {plot.key: plot.caption for plot in self.plots}
+
     def summary_for(self, plot: Plot) -> list[Message]:
         """Sentences on what `plot` shows come before those on other predictors or horizons."""
-        shown = set(_subjects(plot.caption, "details"))
-        about = {text: set(_subjects(text, "name")) for text in self.summary}
+        shown = set(_subjects(plot.caption, ("details",)))
+        about = {text: set(_subjects(text, ("name", "horizon", "about"))) for text in self.summary}
         opening = list(itertools.takewhile(lambda text: not about[text], self.summary))
         return opening + sorted(self.summary[len(opening) :], key=lambda text: -len(about[text] & shown))
 
 
-def _subjects(text: object, slot: str, inside: bool = False) -> Iterator[Text]:
-    """The names and horizons that stand in a message's `slot`, at any depth."""
+def _subjects(text: object, slots: tuple[str, ...], inside: bool = False) -> Iterator[Text]:
+    """The names and horizons that stand in a message's `slots`, at any depth."""
     if isinstance(text, tuple):
         for item in text:
-            yield from _subjects(item, slot, inside)
+            yield from _subjects(item, slots, inside)
     elif isinstance(text, Message) and not (inside and dict(text.values).keys() <= {"time"}):
         for name, value in text.values:
-            yield from _subjects(value, slot, inside or name == slot)
+            yield from _subjects(value, slots, inside or name in slots)
     elif inside and isinstance(text, str | Message):
         yield text
 

@@ -5,12 +5,18 @@ from dataclasses import replace
 
 from aucuba_engine.plan import CurveStyle, Figures, PlotStyle
 from aucuba_engine.report.message import Language, say
-from aucuba_engine.report.plot import GREY, STROKES, Axis, Label, Plot, Series, log_axis
+from aucuba_engine.report.plot import GREY, STROKES, Axis, Label, Limits, Plot, Series, log_axis
 
 INKS = ("#000000", "#666666", "#AAAAAA")
 
 
 def styled(plot: Plot, figures: Figures) -> Plot:
+    style = figures.plots.get(plot.key, PlotStyle())
+    x_limits, y_limits = (
+        own if own and own[0] < own[1] else None for own in (style.x_limits, style.y_limits)
+    )
+    if plot.reframe and (x_limits or y_limits):
+        plot, x_limits, y_limits = plot.reframe.within(x_limits, y_limits), None, None
     looks = {mark.series: mark.series for mark in plot.marks if not isinstance(mark, Label)}
     for series in looks:
         own = figures.curves.get(series.key, CurveStyle())
@@ -21,12 +27,11 @@ def styled(plot: Plot, figures: Figures) -> Plot:
             if series.colour != GREY:
                 ink, stroke = divmod(coloured.index((series.colour, series.stroke)), len(STROKES))
                 looks[series] = replace(look, colour=INKS[ink % len(INKS)], stroke=STROKES[stroke])
-    style = figures.plots.get(plot.key, PlotStyle())
     return replace(
         plot,
         marks=tuple(m if isinstance(m, Label) else replace(m, series=looks[m.series]) for m in plot.marks),
-        x=_axis(plot.x, style.x_title, style.x_limits),
-        y=_axis(plot.y, style.y_title, style.y_limits),
+        x=_axis(plot.x, style.x_title, x_limits),
+        y=_axis(plot.y, style.y_title, y_limits),
         legend=style.legend or plot.legend,
         title=style.title or "",
     )
@@ -36,9 +41,9 @@ def legend_text(series: Series, language: Language) -> str:
     return ", ".join(say(part, language) for part in (series.name, *series.details) if part)
 
 
-def _axis(axis: Axis, title: str | None, limits: tuple[float, float] | None) -> Axis:
-    if limits and axis.log and 0 < limits[0] < limits[1]:
+def _axis(axis: Axis, title: str | None, limits: Limits | None) -> Axis:
+    if limits and axis.log and limits[0] > 0:
         axis = log_axis(axis.title, *map(math.log10, limits))
-    elif limits and not axis.log and limits[0] < limits[1]:
+    elif limits and not axis.log:
         axis = replace(axis, limits=limits)
     return replace(axis, title=title or axis.title)

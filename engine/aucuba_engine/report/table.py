@@ -48,6 +48,11 @@ class Field:
     bare: bool = False
 
     @property
+    def is_label(self) -> bool:
+        """A rule is text too, but means nothing without the cutoff after it."""
+        return self.style == "text" and self.key != "rule"
+
+    @property
     def keys(self) -> tuple[str, ...]:
         return (self.key,) if self.bare else (self.key, f"{self.key}_low", f"{self.key}_high")
 

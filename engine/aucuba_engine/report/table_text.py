@@ -17,7 +17,7 @@ class TableText:
         self.table = table
         self.language = language
         fields = table.fields
-        leading = next((i for i, field in enumerate(fields) if field.style != "text"), len(fields))
+        leading = next((i for i, field in enumerate(fields) if not field.is_label), len(fields))
         # An upright table's leading text fields head its columns.
         self.label_fields = fields[:leading] if table.upright else ()
         self.body_fields = fields[len(self.label_fields) :]
@@ -57,8 +57,8 @@ class TableText:
         ends = [self.table.columns[f"{field.key}_{end}"][index] for end in ("low", "high")]
         if ends[0] is None:
             return value
-        if missing := [end for end in ends if reason_for(field, end)]:
-            return f"{value} ({self.word(field, missing[0])})"
+        if all(reason_for(field, end) for end in ends):
+            return f"{value} ({self.word(field, ends[0])})"
         low, high = (self.word(field, end) for end in ends)
         return say(Message("{value} ({low} to {high})", value=value, low=low, high=high), self.language)
 

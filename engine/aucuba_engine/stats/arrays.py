@@ -9,7 +9,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
-# Single precision, in which exponentials and logarithms are four times faster. Only resamples use it.
+# Single precision, in which exponentials and logarithms are four times faster. Never for risks, which it rounds to 1.
 Rough: Any = np.float32
 MANY_ROWS = 400
 

@@ -208,7 +208,7 @@ class Refitted:
         self._event, self._smooth = event, smooth
         self._squares, self._cells = (risks - event) ** 2, smooth.cells(risks, event)
         self._design = np.ones((len(risks), 2, risks.shape[1]), Rough)
-        odds = np.maximum(risks, 1e-15) / np.maximum(1 - risks, max(np.finfo(risks.dtype).epsneg, 1e-15))
+        odds = np.maximum(risks, 1e-15) / np.maximum(1 - risks, 1e-15)
         logits = np.log(odds.astype(Rough), out=self._design[:, 1])
         # Centred, or single precision would lose a weak predictor's slope in the intercept.
         centre = logits.mean(axis=1)

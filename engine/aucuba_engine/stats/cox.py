@@ -9,7 +9,7 @@ from aucuba_engine.stats.arrays import Bools, Floats, Ints
 from aucuba_engine.stats.curve import from_zero
 from aucuba_engine.stats.newton import Derivatives, Fit, Likelihood
 
-LARGEST_EXPONENT, ROUGH_EXPONENT = 150.0, 40.0
+LARGEST_EXPONENT = 150.0
 
 
 def fit_cox(
@@ -24,6 +24,10 @@ def fit_cox(
     """`x` is (n, p) or (batch, n, p), with no intercept. `weights` is (n,) or (batch, n)."""
     centred = x - np.median(x[..., :: len(time) // 1000 + 1, :], axis=-2, keepdims=True)
     return newton.fit_each(Cox(centred, time, event), weights, start, tolerance)
+
+
+def relative_hazard(linear_predictor: Floats) -> Floats:
+    return np.exp(np.clip(linear_predictor, -LARGEST_EXPONENT, LARGEST_EXPONENT))
 
 
 class _RiskSets(NamedTuple):
@@ -166,34 +170,16 @@ class Cox(Likelihood):
         return newton.totals(row, columns)
 
 
-def absolute_risk(predictors: list[Floats], steps: Floats) -> Floats:
-    """From linear predictors (batch, n), the event's and any rival's, and baseline hazards (causes, batch, steps).
+def cumulative_incidence(own: Floats, rival: Floats, own_steps: Floats, rival_steps: Floats) -> Floats:
+    """From relative hazards (batch, n) of the event and its rival, and their baseline steps (batch, steps).
 
-    Two hazards keep their ratio within a step, so the risk stays within 0 and 1. It is as precise as `predictors`.
+    The two hazards keep their ratio within a step, so the risk stays within 0 and 1.
     """
-    kind = predictors[0].dtype
-    totals = steps.sum(axis=-1, keepdims=True) + 1e-300
-    largest = LARGEST_EXPONENT if kind == np.float64 else ROUGH_EXPONENT
-    own, *rivals = (
-        np.exp(np.clip(predictor + np.log(total).astype(kind), -largest, largest))
-        for predictor, total in zip(predictors, totals, strict=True)
-    )
-    if not rivals:
-        # A fitted risk reaches 1 only by rounding, and would then have no logit.
-        return np.minimum(_chance(own), 1 - 1e-16)
     risk, free = np.zeros_like(own), np.ones_like(own)
-    for own_step, rival_step in (steps / totals).astype(kind).transpose(2, 0, 1)[..., None]:
-        hazard = own * own_step
-        both = hazard + rivals[0] * rival_step + np.finfo(kind).tiny
-        leaving = _chance(both) * free
-        risk += leaving * (hazard / both)
+    for own_step, rival_step in zip(own_steps.T, rival_steps.T, strict=True):
+        hazard = own * own_step[:, None]
+        both = hazard + rival * rival_step[:, None] + 1e-300
+        leaving = -np.expm1(-both) * free
+        risk += leaving * hazard / both
         free -= leaving
     return np.minimum(risk, 1)
-
-
-def _chance(hazard: Floats) -> Floats:
-    """1 - exp(-hazard), in the form that numpy is quicker at."""
-    if hazard.dtype == np.float64:
-        return -np.expm1(-hazard)
-    half = np.tanh(hazard / 2)
-    return 2 * half / (1 + half)

@@ -11,6 +11,8 @@ from aucuba_engine.stats.curve import Ranking, RocCurve
 from aucuba_engine.stats.intervals import percentile
 
 TIE = 1e-12
+# A resample is all but sure to hold one of this many highest scores.
+HIGHEST = 60
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,8 @@ class Contenders:
     def __init__(self, ranking: Ranking, event: Bools, *, every: bool = False) -> None:
         cases = ranking.at_or_above(event).astype(np.intp)
         gains = (np.diff(cases, prepend=-1) > 0) | every
-        # The last cutoff gives the totals.
-        gains[-1] = True
+        # The highest that a resample holds needs no case, and the last gives the totals.
+        gains[:HIGHEST] = gains[-1] = True
         self._cutoffs, in_order = ranking.cutoffs[gains], event[ranking.order]
         self._rows = ranking.order[in_order], ranking.order[~in_order]
         self._reached = cases[gains], (ranking.ends + 1 - cases)[gains]

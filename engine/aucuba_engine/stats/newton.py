@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aucuba_engine.stats.arrays import Bools, Floats, Ints
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, Rough
 from aucuba_engine.stats.resampling import BATCH_CELLS
 
 # A fit stops once twice the log-likelihood still to be gained is under its tolerance, and takes that step.
 EXACT, RESAMPLED = 1e-14, 0.1
 MOST_STEPS = 100
-MOST_INFLATION = 1e11
+MOST_INFLATION, ROUGH_INFLATION = 1e11, 1e5
 MOST_KEPT_PRODUCTS = 10_000_000
 
 
@@ -162,7 +162,8 @@ def maximise(
             break
     covariance = inverse(information, free)
     variances, own = (np.diagonal(m, axis1=1, axis2=2) for m in (covariance, information))
-    singular = free & ((own <= 0) | (np.abs(variances * own) > MOST_INFLATION))
+    most = ROUGH_INFLATION if likelihood.columns.dtype == Rough else MOST_INFLATION
+    singular = free & ((own <= 0) | (np.abs(variances * own) > most))
     return Fit(beta, covariance, best, failed | singular.any(axis=1))
 
 

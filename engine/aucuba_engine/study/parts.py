@@ -1,14 +1,16 @@
 """The samples, subgroups and horizons over which results are repeated."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from aucuba_engine.cohort import Cohort
+from aucuba_engine.cohort import Cohort, value_name
 from aucuba_engine.plan import DAYS_IN, Plan, TimeUnit
+from aucuba_engine.reading.values import key
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import NotReady, Refusal
 from aucuba_engine.report.numbers import format_number
@@ -22,6 +24,12 @@ UNIT_NAMES: dict[TimeUnit, Message] = {
     "days": Message("days"),
     "months": Message("months"),
     "years": Message("years"),
+}
+# A number before the word names an endpoint, as in "5-year survival", and not a unit.
+_UNIT_WORDS: dict[TimeUnit, str] = {
+    "days": r"(?<![a-z\d-])(?<!\d )days?(?![a-z])|[(_ ][天日]数?\)?$|[天日]数",
+    "months": r"(?<![a-z\d-])(?<!\d )(months?|mos?)(?![a-z])|[(_ ][个ヶか]?月数?\)?$|月数",
+    "years": r"(?<![a-z\d-])(?<!\d )(years?|yrs?)(?![a-z])|[(_ ]年数?\)?$|年数",
 }
 
 
@@ -51,6 +59,11 @@ class Part:
         return Message("{name} ({details})", name=name, details=details) if details else name
 
 
+class Level(NamedTuple):
+    value: str
+    text: str
+
+
 @dataclass(frozen=True)
 class Horizon:
     """`typed` is as the plan gives it, and `time` is in the follow-up's own unit."""
@@ -77,9 +90,12 @@ def split(cohort: Cohort, plan: Plan) -> list[Part]:
     return [
         Part(
             sample,
-            level,
+            level.text if level else None,
             in_sample & in_level,
-            {"sample": sample and Shown(sample, SAMPLE_NAMES[sample]), "subgroup": level or everyone},
+            {
+                "sample": sample and Shown(sample, SAMPLE_NAMES[sample]),
+                "subgroup": Shown(*level) if level else everyone,
+            },
             shared and level is not None,
         )
         for level, in_level in _subgroups(cohort, plan.subgroup, shared)
@@ -100,6 +116,12 @@ def follow_up_unit(plan: Plan) -> TimeUnit | None:
     if plan.outcome is None:
         return None
     return "days" if plan.outcome.start is not None else plan.outcome.unit
+
+
+def unit_named_in(name: str) -> TimeUnit | None:
+    """What a column's name says of its unit, if it says one thing."""
+    found = [unit for unit, pattern in _UNIT_WORDS.items() if re.search(pattern, key(name))]
+    return found[0] if len(found) == 1 else None
 
 
 def time_scale(plan: Plan) -> float:
@@ -125,7 +147,7 @@ def horizon_at(typed: float, plan: Plan) -> Horizon:
 
 def _subgroups(
     cohort: Cohort, column: str | None, shares_controls: bool
-) -> Iterator[tuple[str | None, Bools]]:
+) -> Iterator[tuple[Level | None, Bools]]:
     yield None, np.ones(len(cohort), bool)
     if not column:
         return
@@ -143,4 +165,4 @@ def _subgroups(
             )
         )
     for code in present:
-        yield levels.labels[code], (codes == code) | shared
+        yield Level(levels.labels[code], value_name(cohort.dataset[column], code)), (codes == code) | shared

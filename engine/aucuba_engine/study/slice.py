@@ -36,6 +36,10 @@ class Slice:
     def events(self) -> int:
         return int(np.count_nonzero(self.event))
 
+    @property
+    def event_share(self) -> float:
+        return self.events / len(self)
+
     @cached_property
     def score(self) -> Floats:
         return self._own(self.predictor.score)

@@ -13,12 +13,13 @@ from aucuba_engine.fitting.design import one_outcome_only
 from aucuba_engine.follow_up import OPEN_ENDED
 from aucuba_engine.plan import Analyses, Figures, Plan
 from aucuba_engine.progress import Progress, unwatched
-from aucuba_engine.reading.dataset import Dataset
+from aucuba_engine.reading.dataset import Column, Dataset
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice, NotReady, Severity
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.resampling import bootstrap_weights
+from aucuba_engine.stats.selection import Pulse
 from aucuba_engine.study.parts import Horizon, Part, horizon_at, split
 from aucuba_engine.study.predictor import Predictor
 from aucuba_engine.study.slice import Slice
@@ -34,11 +35,13 @@ MOST_KEPT_WEIGHTS = 40_000_000
 MOST_UNUSED_VALUES = 100_000
 
 
-class Resample(NamedTuple):
-    """A batch of resamples of a slice: how often each row was drawn, and the refitted model's risks."""
+class Refits(NamedTuple):
+    """A batch of resamples of a slice: how often each row was drawn, and the model fitted to each."""
 
     weights: Floats
-    risks: Floats | None
+    risks: Floats
+    # Which of the model's columns it kept.
+    used: Bools
 
 
 class Study:
@@ -183,35 +186,24 @@ class Study:
             return Message("Resampling is switched off.")
         return Message("Resampling is off by default for this many patients, where optimism is negligible.")
 
-    def bootstrap(
-        self, piece: Slice, *, refit: bool = False, horizon: float | None = None
-    ) -> Iterator[Resample]:
-        """The same resamples for every slice of a sample, so that differences are paired.
+    def bootstrap(self, piece: Slice) -> Iterator[Floats]:
+        """Batches of how often each row was drawn: alike for every slice of a sample, so differences are paired."""
+        return (own(drawn) for drawn, own, _ in self._draws(piece))
 
-        With `refit`, the predictor's model is fitted again to each; those where that fails are dropped.
-        """
-        in_sample = self.cohort.development != piece.part.validates
-        places = (np.cumsum(in_sample) - 1)[piece.rows]
-        whole = len(places) == in_sample.sum()
-        done = 0
-        for index, drawn in enumerate(self._weights(int(in_sample.sum()))):
-            (pulse := partial(self.progress, done, self.resamples))()
-            done += len(drawn)
-            weights = drawn if whole else drawn.take(places, axis=1)
-            if not refit:
-                yield Resample(weights, None)
-                continue
-            model = piece.predictor.model
-            risks = model.risks(self.keep((model, index), partial(model.refit, drawn, pulse)), horizon)
-            risks = risks if whole else risks.take(places, axis=1)
-            fitted = ~np.isnan(risks[:, 0])
-            if fitted.any():
-                yield Resample(weights, risks) if fitted.all() else Resample(weights[fitted], risks[fitted])
+    def refits(self, piece: Slice, horizon: float | None = None) -> Iterator[Refits]:
+        """The same resamples, with the predictor's model fitted to each. Those where that fails are dropped."""
+        model = piece.predictor.model
+        for index, (drawn, own, pulse) in enumerate(self._draws(piece)):
+            fits = self.keep((model, index), partial(model.refit, drawn, pulse))
+            risks = own(model.risks(fits, horizon))
+            if (fitted := ~np.isnan(risks[:, 0])).any():
+                kept = slice(None) if fitted.all() else fitted
+                yield Refits(own(drawn)[kept], risks[kept], fits.coefficients[kept, 1:] != 0)
 
     @property
     def notices(self) -> list[Notice]:
         """What bears on every analysis: the file, the columns in use, the models and the samples."""
-        notices = [*self.dataset.notices]
+        notices = self.leaks
         plan = self.plan
         # Stray text in these is a value like any other, and not a number that went missing.
         grouping = {plan.get(("outcome", "column")), plan.get(("validation", "column")), plan.subgroup}
@@ -241,7 +233,27 @@ class Study:
             notices.append(
                 Notice("prevalence_unused", text, fixes=(Fix(Message("Remove"), ("prevalence",), None),))
             )
-        return notices
+        return [*notices, *self.dataset.notices]
+
+    def saw_validation(self, column: Column) -> bool:
+        """Whether validation patients may have helped to choose the cutoff that `column` was split at."""
+        validation = self.plan.validation
+        if not (column.chosen_from_data and validation) or validation.file:
+            return False
+        recipe = next(recipe for recipe in self.plan.new_columns if recipe.name == column.name)
+        own = recipe.chosen_from_data and recipe.held_out != self.cohort.held_out
+        return own or any(map(self.saw_validation, column.sources))
+
+    @property
+    def leaks(self) -> list[Notice]:
+        names = filter(None, (*self.plan.used_columns, self.plan.analyses.survival_roc.groups))
+        columns = filter(None, map(self.dataset.columns.get, dict.fromkeys(names)))
+        leaked = [column.name for column in columns if self.saw_validation(column)]
+        text = Message(
+            "The cutoff of {columns} was not chosen with these validation patients held out, so they can't validate it.",
+            columns=leaked,
+        )
+        return [Notice("validation_leak", text, Severity.WARNING)] * bool(leaked)
 
     @property
     def shared_controls(self) -> Message:
@@ -262,6 +274,19 @@ class Study:
 
     def _has_gaps(self, predictor: Predictor) -> bool:
         return self.keep((predictor, "gaps"), lambda: not predictor.complete.all())
+
+    def _draws(self, piece: Slice) -> Iterator[tuple[Floats, Callable[[Floats], Floats], Pulse]]:
+        """Batches of weights for the whole sample, with what takes the slice's rows from them."""
+        in_sample = self.cohort.development != piece.part.validates
+        places, rows, done = (np.cumsum(in_sample) - 1)[piece.rows], int(in_sample.sum()), 0
+
+        def own(values: Floats) -> Floats:
+            return values if len(places) == rows else values.take(places, axis=1)
+
+        for drawn in self._weights(rows):
+            (pulse := partial(self.progress, done, self.resamples))()
+            done += len(drawn)
+            yield drawn, own, pulse
 
     def _weights(self, rows: int) -> Iterator[Floats]:
         fresh = bootstrap_weights(rows, self.resamples, self.plan.seed)

@@ -1,9 +1,13 @@
 """The Cutoffs tab against pROC, Hmisc, statsmodels and plain loops."""
 
+import re
+
 import numpy as np
 import pytest
 from statsmodels.stats.contingency_tables import Table2x2, mcnemar
 
+from aucuba_engine.stats.curve import Ranking
+from aucuba_engine.stats.cutoffs import Contenders, Criterion
 from aucuba_engine.stats.resampling import bootstrap_weights
 from studies import Analysed, asah, interval, pbc, reference, study_of
 
@@ -140,3 +144,22 @@ def test_ordered_text_is_a_marker():
     data = {"a": ["-", "-", "+", "++", "++", "+", "-"], "y": [0, 0, 1, 1, 1, 0, 0]}
     rows = cutoffs(data, "a", methods=["youden", "fixed"], fixed={"a": 1.5}).tables["counts"]
     assert [(row["cutoff"], row["tp"], row["fp"]) for row in rows] == [("+", 3, 1), ("++", 2, 0)]
+
+
+def test_a_prespecified_cutoff_leads_and_a_dragged_one_does_not_hide_it():
+    options = {"methods": ["youden", "fixed"], "fixed": {"a": 0.3}, "prespecified": True}
+
+    def summary(**more):
+        return Analysed(study_of(asah(), "a", analyses={"cutoffs": options | more}), "cutoffs").summary
+
+    assert summary().startswith("Calling a ≥ 0.3 (Fixed, pre-specified)")
+    assert re.findall(r"≥ \S+ \((\w+)", summary(dragged={"a": 0.5})) == ["Dragged", "Fixed"]
+
+
+def test_resamples_choose_among_few_cutoffs_as_among_all():
+    random = np.random.default_rng(4)
+    ranking, event = Ranking(random.random(300)), random.random(300) < 0.03
+    weights, cheap = next(bootstrap_weights(300, 200, 1)), Criterion("cost", 0.2)
+    few, every = Contenders(ranking, event).curve(weights), ranking.curve(weights * event, weights * ~event)
+    assert len(few.cutoffs) < 100
+    assert (few.cutoffs[cheap.on(few).argmax(axis=1)] == every.cutoffs[cheap.on(every).argmax(axis=1)]).all()

@@ -136,3 +136,9 @@ def test_merging_steps_of_time_in_resamples_barely_moves_intervals_or_optimism(m
     assert merged[0] == exact[0]
     assert merged[1:] != exact[1:]
     assert merged[1:] == pytest.approx(exact[1:], abs=0.003)
+
+
+def test_in_a_subgroup_at_a_stated_prevalence_all_curves_share_one_treat_all_line():
+    found = Analysed(study_of(pbc(), "a", "b", "c", subgroup="g", prevalence=0.1), "dca")
+    lines = {(row["subgroup"], round(row["net_benefit_all"], 12)) for row in found.tables["at_threshold"]}
+    assert len(lines) == 3

@@ -161,7 +161,7 @@ def test_cohort_table():
         return [row for row in rows if row["test"]]
 
     age, gender, grade = table()
-    assert age["column_1"] == "{1} ({0} to {2})".format(*want["quartiles"])
+    assert age["column_1"] == "{1:.1f} ({0:.1f} to {2:.1f})".format(*want["quartiles"])
     assert [age["p"], gender["p"]] == pytest.approx([want["mann_whitney"], want["chi_square"]])
     assert (grade["test"], grade["p"]) == ("fisher", pytest.approx(want["fisher"], abs=0.001))
     assert table(describe_as="mean")[0]["p"] == pytest.approx(want["welch"])

@@ -7,13 +7,16 @@ import docx
 import pytest
 
 import aucuba_engine
+from aucuba_engine.analyses.cutoffs.optimal import optimal_cutoffs
 from aucuba_engine.export.checklists import checklists
+from aucuba_engine.export.splitting import split_columns
 from aucuba_engine.export.word import LONGEST_TABLE, write_document
 from aucuba_engine.plan import Outcome, Plan, PredictorChoice
 from aucuba_engine.report.message import Message, say
 from aucuba_engine.report.references import REFERENCES
 from aucuba_engine.report.report import Report, Section
 from aucuba_engine.report.table_text import TableText
+from studies import asah, study_of
 
 
 def saved(folder, *results):
@@ -156,3 +159,11 @@ def test_every_cited_source_is_listed():
     source = "".join(path.read_text("utf-8") for path in Path(aucuba_engine.__file__).parent.rglob("*.py"))
     assert set(re.findall(r'"([a-z]{3,}(?:19|20)\d\d)"', source)) == set(REFERENCES)
     assert all(f" {key[-4:]};" in text for key, text in REFERENCES.items())
+
+
+@pytest.mark.parametrize("room", range(45, 125, 10))
+def test_a_table_in_parts_keeps_each_rule_with_its_cutoff(room):
+    table = optimal_cutoffs(study_of(asah(), "a", "b")).tables[0]
+    for part in split_columns(TableText(table, "en"), [10] * len(table.fields), room):
+        keys = [table.fields[column].key for column in part]
+        assert ("rule" in keys) == ("cutoff" in keys)

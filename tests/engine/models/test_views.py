@@ -244,3 +244,21 @@ def test_small_odd_tables_give_results_or_a_message(seed, study_of, pbc):
             words += [text.cell(*place) for place in np.ndindex(text.shape)]
         assert words
         assert not {"nan", "inf"} & set(" ".join(words).lower().split())
+
+
+def test_refits_that_come_down_to_the_same_term_reclassify_nobody(study_of, rows, pbc):
+    # Selection drops the constant in every resample, which leaves the marker alone.
+    frame, marker = pbc.assign(flat=1), [{"column": "bili"}]
+    study = study_of(["bili", "flat"], frame=frame, others=marker, selection="backward", resamples=40)
+    (row,) = rows(study, "added_value")
+    assert row["nri"] == 0
+    assert isinstance(row["nri_low"], Dash)
+
+
+def test_added_value_says_when_its_test_is_against_a_logarithm(study_of, view):
+    def notes(form):
+        study = study_of(["age", {"column": "bili", "form": form}], others=[{"column": "bili"}])
+        return " ".join(map(say, view(study, "added_value").tables[0].footnotes))
+
+    assert "logarithm" in notes("log")
+    assert "logarithm" not in notes("linear")

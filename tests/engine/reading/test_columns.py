@@ -49,8 +49,7 @@ def days(*dates):
         (["-", "+++", "±", "＋", "2+", "negative", "/"], [0, 4, 1, 2, 3, 0, NAN]),
         ([0, 0, 0, "1+", "3+", "2+"], [0, 0, 0, 1, 3, 2]),
         (["-", "+", "+++"], [0, 1, 3]),
-        ([*range(60, 68), "90+", "3+"], [*range(60, 68), 90, 3]),
-        ([*range(60, 68), "3+"], [*range(60, 68), NAN]),
+        ([*range(60, 68), "90+", "3+"], [*range(60, 68), NAN, NAN]),
         (["1.64万", 8000, "1.6k", "2千", "3亿", "1万以上"], [16400, 8000, 1600, 2000, 3e8, 1e4]),
         (["1.64x10^3", "2×10⁴", "3*10^5", "<20", 640], [1640, 2e4, 3e5, 20, 640]),
         (["2×10⁻³", 0.04], [0.002, 0.04]),
@@ -359,3 +358,17 @@ def test_a_new_column_that_cannot_be_made_refuses_on_use():
             broken.numbers()
     with pytest.raises(Refusal, match="already"):
         prepare(table_of("t", {"a": [1]}), Plan(new_columns=(NewColumn("a", "log", ("a",)),)))
+
+
+@pytest.mark.parametrize(
+    "stages",
+    [
+        "Ⅰ期 Ⅱ期 Ⅲ期 Ⅳ期",
+        "IA期 IB期 IIA期 IIIB期 IV期",
+        "一级 二级 三级 四级",
+        "cardiac ICU vascular",
+        "a v z",
+    ],
+)
+def test_stages_stand_in_their_order(stages):
+    assert column(stages.split()[::-1] * 2).levels.labels == tuple(stages.split())

@@ -1,9 +1,14 @@
 """Files in which the survivors' follow-up is easily lost."""
 
+import msgspec
 import numpy as np
 import pytest
 
+from aucuba_engine.analyses.data import data_report
+from aucuba_engine.analyses.survival import KAPLAN_MEIER
+from aucuba_engine.report.message import say
 from aucuba_engine.report.notice import Refusal
+from aucuba_engine.study.parts import unit_named_in
 from aucuba_engine.study.study import Study
 from studies import Analysed, pbc, study_of
 
@@ -86,27 +91,54 @@ def test_uno_c_counts_competing_events_as_censoring():
     assert uno(competing=[1]) == uno(non_event=[0, 1])
 
 
-def test_a_saved_split_gets_an_ordinary_p_in_validation_rows_alone():
-    def tests(chosen):
-        split = {
-            "name": "high",
-            "operation": "cuts",
-            "columns": ["a"],
-            "cuts": [2],
-            "chosen_from_data": chosen,
-        }
-        options = {"analyses": {"survival_roc": {"groups": "high"}}, "validation": {"share": 0.5}}
-        tables = Analysed(
-            study_of(DATA, "a", outcome=TIMED, horizons=[1800], new_columns=[split], **options),
-            "survival_roc",
-        ).tables
-        return {
-            row["sample"]: row.get("logrank_p")
-            for table in tables.values()
-            for row in table
-            if "logrank_chi2" in row
-        }
+SHARE = {"validation": {"share": 0.5}}
 
-    searched, stated = tests(True), tests(False)
-    assert searched["validation"] == stated["validation"] is not None
-    assert searched["development"] != stated["development"]
+
+def with_split(marker, chosen_with, **choices):
+    """The study that follows from "Make … a column" under `chosen_with`, and then from `choices`."""
+    before = study_of(DATA | {"low": -DATA["a"]}, marker, outcome=TIMED, horizons=[1800], **chosen_with)
+    fix = KAPLAN_MEIER.build(before).actions[0]
+    name = fix.value[0].name
+    predictors = [{"name": "model", "terms": [name, "c"]}, {"column": name}]
+    options = {"new_columns": msgspec.to_builtins(fix.value), "analyses": {"survival_roc": {"groups": name}}}
+    return study_of(
+        DATA | {"low": -DATA["a"]}, *predictors, outcome=TIMED, horizons=[1800], **options, **choices
+    )
+
+
+@pytest.mark.parametrize(
+    ("chosen_with", "held_out"), [(SHARE, True), ({}, False), (SHARE | {"seed": 2}, False)]
+)
+def test_a_saved_split_gets_an_ordinary_p_only_in_rows_that_were_held_out(chosen_with, held_out):
+    study = with_split("a", chosen_with, **SHARE)
+    found = Analysed(study, "survival_roc")
+    development, validation = (row.get("logrank_p") for row in found.tables["groups_compared"])
+    assert (development, validation is not None) == (None, held_out)
+    assert ("validation_leak" in found.notices) != held_out
+    methods = " ".join(say(method.text) for method in data_report(study).methods)
+    assert ("fixed in the development sample" in methods) == held_out
+
+
+@pytest.mark.parametrize("marker", ["a", {"column": "low", "direction": "lower"}])
+def test_a_saved_split_has_its_negative_group_as_the_reference(marker):
+    found = Analysed(with_split(marker, {}), "models")
+    assert found.tables["one_term"][1]["ratio_alone"] > 3
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [
+        *[
+            (name, "months")
+            for name in ("OS (months)", "os_mo", "生存时间（月）", "観察期間(ヶ月)", "生存月数")
+        ],
+        *[(name, "days") for name in ("Follow-up days", "随访时间(天)", "観察日数")],
+        *[(name, "years") for name in ("time_yrs", "追跡期間（年）", "5-year OS (years)")],
+        *[
+            (name, None)
+            for name in ("time", "5-year survival time", "28 day follow-up", "年齢", "days or months")
+        ],
+    ],
+)
+def test_a_columns_name_may_give_its_unit(name, unit):
+    assert unit_named_in(name) == unit

@@ -6,11 +6,17 @@ import pytest
 from aucuba_engine.analyses.survival import KAPLAN_MEIER, SURVIVAL_ROC, TIMED_CUTOFFS, TIMED_ROC
 from aucuba_engine.analyses.survival import judged as judging
 from aucuba_engine.analyses.survival.horizons import suggested_horizons
+from aucuba_engine.analyses.survival.kaplan_meier import MEDIAN
+from aucuba_engine.plan import Figures, PlotStyle
 from aucuba_engine.reading.prepare import prepare
 from aucuba_engine.reading.table import table_of
 from aucuba_engine.report.message import say
 from aucuba_engine.report.notice import NotReady, Refusal
 from aucuba_engine.report.plot import Label, Line, Rule
+from aucuba_engine.report.styling import legend_text, styled
+from aucuba_engine.report.table import Table
+from aucuba_engine.report.table_text import TableText
+from aucuba_engine.stats.intervals import Estimate
 from aucuba_engine.study.study import Study
 from studies import Analysed, interval, study_of
 
@@ -265,3 +271,41 @@ def test_any_small_odd_table_gives_results_or_a_refusal(seed):
         assert section.tables or section.notices
         assert all(np.isfinite([*plot.x.limits, *plot.y.limits]).all() for plot in section.plots)
         assert len({plot.key for plot in section.plots}) == len(section.plots)
+
+
+@pytest.mark.parametrize("view", [TIMED_ROC, TIMED_CUTOFFS, KAPLAN_MEIER])
+def test_the_first_sentence_is_about_the_horizon_that_is_shown(view):
+    section = view.build(timed(cohort(), "x", "noise", horizons=[333, 777]))
+    for plot in section.plots:
+        shown, other = ("333", "777") if "333" in say(plot.caption) else ("777", "333")
+        first = say(section.summary_for(plot)[0])
+        assert (f" {shown}" in first, f" {other}" in first) == (True, False)
+
+
+def test_survival_is_given_at_every_horizon_and_the_legend_has_the_test():
+    found = analysed(cohort(), "x", horizons=[333, 777], options={"groups": "set"})
+    for row in found.tables["incidence"]:
+        assert interval(row, "survival") == [1 - row[f"incidence{end}"] for end in ("", "_high", "_low")]
+    *_, last = next(plot for key, plot in found.plots.items() if "kaplan" in key).legend_entries
+    (test,) = found.tables["groups_compared"]
+    assert legend_text(last, "en") == f"set 1, HR {test['hazard_ratio']:.2f}, p = {test['logrank_p']:.3f}"
+
+
+def test_axis_limits_keep_the_numbers_at_risk_and_count_them_at_the_new_ticks():
+    columns = cohort()
+    (plot,) = KAPLAN_MEIER.build(timed(columns, "x", options={"groups": "set"})).plots
+    cut = styled(plot, Figures(plots={plot.key: PlotStyle(x_limits=(0, 500), y_limits=(0.5, 1))}))
+    _, *counts = labels = [mark for mark in cut.marks if isinstance(mark, Label)]
+    assert all(
+        cut.x.limits[0] < each.x < cut.x.limits[1] and cut.y.limits[0] < each.y < 0.5 for each in labels
+    )
+    assert (counts[-1].x, counts[-1].text) == (
+        500,
+        str(np.sum((columns["t"] >= 500) & (columns["set"] == 1))),
+    )
+    assert min(np.nanmin(mark.y) for mark in cut.marks if isinstance(mark, Line)) >= 0.5
+
+
+def test_a_median_keeps_the_one_limit_that_it_has():
+    table = Table.of("t", MEDIAN.title, [MEDIAN], [{MEDIAN.key: Estimate(6.0, 3.5, np.nan)}])
+    assert TableText(table, "en").cell(0, 0) == "6 (3.5 to –*)"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aucuba_engine.analyses.calibration.fields import TESTS
-from aucuba_engine.analyses.risks import Forecast, outcome_of, row_weights, sampled_share
+from aucuba_engine.analyses.risks import Forecast, outcome_of, row_weights
 from aucuba_engine.analyses.survival.horizons import follow_up
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.table import Dash
@@ -118,7 +118,7 @@ def _groups(study: Study, forecast: Forecast, cuts: Floats) -> Groups:
         if study.prevalence:
             weights = row_weights(study, forecast)
             observed = Estimate(
-                *at_prevalence(np.array(observed), sampled_share(study, piece), study.prevalence)
+                *at_prevalence(np.array(observed), study.everyone_of(piece).event_share, study.prevalence)
             )
     predicted = ratio(sums_by_bin(group, weights * risk, size), sums_by_bin(group, weights, size))
     return Groups(n[n > 0], events[n > 0], predicted[n > 0], Estimate(*np.array(observed)[:, n > 0]))
@@ -131,7 +131,7 @@ def smooth_band(study: Study, forecast: Forecast) -> Estimate | None:
         cells = smooth.cells(more.values, more.event)
         curves = [
             smooth.refitted(cells, more.joined(row_weights(study, forecast, drawn)))
-            for drawn, _ in study.bootstrap(forecast.piece)
+            for drawn in study.bootstrap(forecast.piece)
         ]
         return percentile(smooth.fitted, np.concatenate(curves))
 

@@ -33,7 +33,9 @@ def corrected_calibration(study: Study, forecast: Forecast) -> dict[str, Any]:
 
 def corrected_smooth(study: Study, forecast: Forecast) -> Floats | None:
     gaps = _optimism(study, forecast) if forecast.piece.risk_is_apparent else None
-    return calibration(study, forecast).smooth.fitted - gaps.curve if gaps else None
+    if gaps is None or np.isfinite(gaps.curve).sum() < 3:
+        return None
+    return calibration(study, forecast).smooth.fitted - gaps.curve
 
 
 def _optimism(study: Study, forecast: Forecast) -> Optimism | None:
@@ -44,8 +46,7 @@ def _optimism(study: Study, forecast: Forecast) -> Optimism | None:
     def work() -> Optimism:
         event, original = outcome_of(study, forecast), row_weights(study, forecast)
         gaps = [np.full((1, 2 + len(found.smooth.points)), np.nan)]
-        for weights, risks in study.bootstrap(piece, refit=True, horizon=forecast.time):
-            assert risks is not None
+        for weights, risks, _ in study.refits(piece, forecast.time):
             refitted, drawn = (
                 Refitted(risks, event, found.line, found.smooth),
                 row_weights(study, forecast, weights),
@@ -55,6 +56,8 @@ def _optimism(study: Study, forecast: Forecast) -> Optimism | None:
             gaps.append(np.column_stack([slope, brier, curve]))
         every = np.concatenate(gaps)
         means, wild = mean_of_estimable(every), standard_deviation(every[:, 0]) > WILDEST_SLOPES
-        return Optimism(np.nan if wild else means[0], means[1], means[2:])
+        # With a predictor of few values, most refitted risks fall between the curve's points.
+        curve = np.where(wild | (np.isnan(every[:, 2:]).mean(axis=0) > 0.25), np.nan, means[2:])
+        return Optimism(np.nan if wild else means[0], means[1], curve)
 
     return study.resampled((forecast, "risk_optimism"), work)

@@ -49,7 +49,9 @@ def calibration_curves(study: Study) -> Section:
         _equation(row) for forecast, row in cells.items() if not forecast.piece.risk_is_apparent
     ]:
         tables.append(Table.of("recalibrated", Message("Recalibrated equation"), fields.EQUATION, equations))
-    in_order = sorted(cells, key=lambda forecast: forecast.piece.part is not study.headline_part)
+    in_order = sorted(
+        cells, key=lambda each: (each.piece.part is not study.headline_part, each.piece.predictor.index)
+    )
     return Section(
         tuple(
             text
@@ -151,7 +153,7 @@ def _sentences(forecast: Forecast, row: dict[str, Any]) -> Iterator[Message]:
         yield Message("They are too extreme: the slope is {value:figure}.", value=slope, name=name)
     elif slope.low > 1:
         yield Message("They vary too little: the slope is {value:figure}.", value=slope, name=name)
-    elif slope.high - slope.low > 2:
+    elif slope.high - slope.low > 1:
         yield Message("The slope, {value:figure}, is too uncertain to judge.", value=slope, name=name)
     elif np.isfinite(slope.low):
         yield Message(

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from aucuba_engine.analyses.cutoffs.wording import TYPED, by_precedence
 from aucuba_engine.analyses.optimism import corrected, resampled_curves
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.table import Dash
@@ -57,7 +58,7 @@ def applied(
 
 def by_method(study: Study, piece: Slice, method: str) -> list[Applied]:
     options, predictor = study.plan.analyses.cutoffs, piece.predictor
-    if method not in ("fixed", "dragged"):
+    if method not in TYPED:
         return optimal(study, piece, criterion_for(study, method))
     value = (options.fixed if method == "fixed" else options.dragged).get(predictor.name)
     if value is None:
@@ -71,8 +72,8 @@ def by_method(study: Study, piece: Slice, method: str) -> list[Applied]:
 
 
 def leading(study: Study, piece: Slice) -> Applied | None:
-    """The cutoff that stands for a predictor: the dragged one, or else the first method's."""
-    methods = ("dragged", *study.plan.analyses.cutoffs.methods)
+    """The cutoff that stands for a predictor."""
+    methods = by_precedence(study.plan.analyses.cutoffs)
     return next((found for method in methods for found in by_method(study, piece, method)), None)
 
 
@@ -99,7 +100,7 @@ def _contending(study: Study, piece: Slice) -> Iterable[tuple[RocCurve, RocCurve
         return resampled_curves(study, piece)
     contenders = Contenders(piece.ranking, piece.event)
     original = contenders.curve(np.ones(len(piece)))
-    return ((contenders.curve(weights), original) for weights, _ in study.bootstrap(piece))
+    return ((contenders.curve(weights), original) for weights in study.bootstrap(piece))
 
 
 def rule_cells(study: Study, cut: Applied) -> dict[str, Any]:

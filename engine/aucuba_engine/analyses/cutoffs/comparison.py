@@ -2,6 +2,7 @@
 
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.cutoffs import choosing
+from aucuba_engine.analyses.cutoffs.wording import with_method
 from aucuba_engine.analyses.panels import forest
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import NotReady
@@ -62,7 +63,9 @@ def compare_tests(study: Study) -> Section:
             )
             lines.append((name, first.series(), test.difference))
         for cut in cuts:
-            rule = rule_text(choosing.rule_cells(study, cut))
+            rule = with_method(
+                rule_text(choosing.rule_cells(study, cut)), study.plan.analyses.cutoffs, cut.method
+            )
             notes.append(Message("{name} is positive at {rule}.", name=cut.piece.name, rule=rule))
         if first.part is study.headline_part:
             sentences.append(

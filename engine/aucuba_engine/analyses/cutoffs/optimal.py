@@ -68,11 +68,11 @@ def optimal_cutoffs(study: Study) -> Section:
     options = study.plan.analyses.cutoffs
     rows: list[Row] = []
     for piece in slices:
-        for method in dict.fromkeys(("dragged", *options.methods)):
+        for method in wording.by_precedence(options):
             labels = {**piece.labels, "method": wording.method_cell(options, method)}
             cuts = choosing.by_method(study, piece, method)
             rows += [{**labels, **_figures(study, cut)} for cut in cuts]
-            if not cuts and method not in ("fixed", "dragged"):
+            if not cuts and method not in wording.TYPED:
                 rows.append({**labels, **choosing.unreached_cells(study, piece)})
     prevalence = [
         Message("At the stated prevalence of {share:percent}.", share=study.prevalence)
@@ -102,7 +102,9 @@ def optimal_cutoffs(study: Study) -> Section:
     )
     leaders = {piece: cut for piece in slices if (cut := choosing.leading(study, piece))}
     return Section(
-        tuple(_sentence(study, leaders[piece]) for piece in headline(list(leaders))),
+        tuple(
+            _sentence(study, cut) for piece in headline(list(leaders)) for cut in _told(study, leaders[piece])
+        ),
         tuple(_plot(study, piece, leaders.get(piece)) for piece in slices if not piece.part.validates),
         tables if rows else (),
         tuple(_notices(study, slices)),
@@ -153,12 +155,21 @@ def _range_cells(study: Study, cut: Applied) -> dict[str, Any]:
     return {"midpoint": midpoint, "cutoff_low": ends[0], "cutoff_high": ends[1]}
 
 
+def _told(study: Study, leader: Applied) -> list[Applied]:
+    """Dragging the line does not push a pre-specified cutoff out of the Results."""
+    options = study.plan.analyses.cutoffs
+    behind = leader.method == "dragged" and options.prespecified and "fixed" in options.methods
+    return [leader, *(choosing.by_method(study, leader.piece, "fixed") if behind else ())]
+
+
 def _sentence(study: Study, cut: Applied) -> Message:
     return Message(
         "Calling {name} {rule} positive finds {tp} of the {cases} patients with the event (sensitivity "
         "{sensitivity:percent}) and clears {tn} of the {controls} without it (specificity {specificity:percent}).",
         name=cut.piece.name,
-        rule=rule_text(choosing.rule_cells(study, cut)),
+        rule=wording.with_method(
+            rule_text(choosing.rule_cells(study, cut)), study.plan.analyses.cutoffs, cut.method
+        ),
         tp=cut.counts.tp,
         cases=cut.piece.events,
         sensitivity=cut.counts.sensitivity.value,

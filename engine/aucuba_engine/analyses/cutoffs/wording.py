@@ -1,6 +1,6 @@
 """What is said of cutoffs, with or without follow-up."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from aucuba_engine.plan import CutoffOptions, SurvivalOptions
 from aucuba_engine.report.message import Message, Text
@@ -10,6 +10,7 @@ from aucuba_engine.report.table import Shown
 from aucuba_engine.study.study import Study
 
 Options = CutoffOptions | SurvivalOptions
+TYPED = ("fixed", "dragged")
 METHOD_NAMES = {
     "youden": Message("Youden index"),
     "closest": Message("Closest to the corner"),
@@ -21,7 +22,7 @@ METHOD_NAMES = {
     "prespecified": Message("Fixed, pre-specified"),
     "dragged": Message("Dragged, exploratory"),
 }
-YOUDEN_METHOD = Method(Message("Cutoffs were chosen to maximise the Youden index."), ("youden1950",))
+BESIDE_AUC = Method(Message("The cutoff given with each AUC maximises the Youden index."), ("youden1950",))
 AT_YOUDEN = Message("The cutoff is the one with the highest Youden index.")
 
 
@@ -33,9 +34,19 @@ def method_cell(options: Options, method: str) -> Shown:
     return Shown(method, METHOD_NAMES["prespecified" if is_prespecified(options, method) else method])
 
 
-def cutoff_methods(options: Options, methods: Iterable[str]) -> list[Method]:
+def by_precedence(options: Options) -> list[str]:
+    """The first of these that gives a cutoff stands for its predictor."""
+    prespecified = ["fixed"] * (options.prespecified and "fixed" in options.methods)
+    return list(dict.fromkeys(("dragged", *prespecified, *options.methods)))
+
+
+def with_method(rule: str, options: Options, method: str) -> Message:
+    return Message("{name} ({details})", name=rule, details=[method_cell(options, method).text])
+
+
+def cutoff_methods(options: Options, methods: Collection[str]) -> list[Method]:
     sentences = {
-        "youden": YOUDEN_METHOD,
+        "youden": Method(Message("Cutoffs were chosen to maximise the Youden index."), ("youden1950",)),
         "closest": Method(Message("Cutoffs were chosen closest to the top left corner of the ROC curve.")),
         "cost": Method(
             Message(
@@ -69,7 +80,11 @@ def cutoff_methods(options: Options, methods: Iterable[str]) -> list[Method]:
                 target=options.min_specificity,
             )
         )
-    return [sentences[method] for method in methods]
+    ordered = [method for method in METHOD_NAMES if method in set(methods)]
+    for method in [method for method in ordered if method not in TYPED][1:]:
+        text = Message("As an alternative: {sentence}", sentence=sentences[method].text)
+        sentences[method] = Method(text, sentences[method].cites)
+    return [sentences[method] for method in ordered]
 
 
 def fixed_notices(study: Study, options: Options) -> Iterator[Notice]:

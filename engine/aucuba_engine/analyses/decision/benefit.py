@@ -12,6 +12,7 @@ from aucuba_engine.stats.arrays import Floats, Ints
 from aucuba_engine.stats.intervals import Estimate, percentile
 from aucuba_engine.stats.net_benefit import HUNDREDTHS, Decisions, thresholds_met
 from aucuba_engine.stats.resampling import StandIns, mean_of_estimable
+from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
 
@@ -21,14 +22,16 @@ class Scale(NamedTuple):
 
 
 class Benefit:
-    def __init__(self, study: Study, forecast: Forecast) -> None:
+    def __init__(self, study: Study, forecast: Forecast, everyone: Slice) -> None:
+        """`everyone` holds the same sample in all subgroups, on the rows that all curves share."""
         options = study.plan.analyses.dca
         self.study, self.forecast, self.piece = study, forecast, forecast.piece
         self.thresholds: Floats = np.union1d(HUNDREDTHS, options.threshold)
         self.chosen = int(np.searchsorted(self.thresholds, options.threshold))
         self.harm = options.harm.get(self.piece.predictor.name, 0)
         self._prevalence = None if self.piece.part.subgroup else study.prevalence
-        self._key = forecast, self.thresholds.tobytes()
+        self._own = in_population(study, self.piece, everyone)
+        self._key = forecast, self.thresholds.tobytes(), np.any(self._own != 1) and everyone.event_share
         self.decisions = study.keep(
             (self._key, "decisions"), lambda: self._decide(self._met(), np.ones(len(self.piece)), exact=True)
         )
@@ -64,20 +67,20 @@ class Benefit:
 
     def _resamples(self) -> Iterator[Decisions]:
         study, piece, met = self.study, self.piece, self._met()
-        drawn = (weights for weights, _ in study.bootstrap(piece))
+        drawn = study.bootstrap(piece)
         if self.forecast.horizon:
             coarse = self._decide(met, np.ones(len(piece)))
             return (self._decide(met, weights).moved(coarse, self.decisions) for weights in drawn)
-        own = in_population(study, piece, np.ones(len(piece)))
+        own = self._own * np.ones(len(piece))
         more = StandIns(met, piece.event, own, (study.plan.seed, piece.predictor.index + 1))
-        padded = (more.joined(in_population(study, piece, weights)) for weights in drawn)
+        padded = (more.joined(self._own * weights) for weights in drawn)
         return (
             net_benefit.decide(more.values, self.thresholds, more.event, w, self._prevalence) for w in padded
         )
 
     def _optimism(self) -> Floats:
         gaps = [np.full((1, len(self.thresholds)), np.nan)]
-        for weights, risks in self.study.bootstrap(self.piece, refit=True, horizon=self.forecast.time):
+        for weights, risks, _ in self.study.refits(self.piece, self.forecast.time):
             met = self._met(risks)
             gaps.append(
                 self._decide(met, weights).net_benefit()
@@ -93,7 +96,7 @@ class Benefit:
             known = follow_up(self.study, self.piece)
             used = known if exact else self.study.keep((known, time, "coarse"), lambda: known.coarse(time))
             return net_benefit.decide_by(time, met, self.thresholds, used, weights)
-        weights = in_population(self.study, self.piece, weights)
+        weights = self._own * weights if self.piece.part.subgroup else weights
         return net_benefit.decide(met, self.thresholds, self.piece.event, weights, self._prevalence)
 
 

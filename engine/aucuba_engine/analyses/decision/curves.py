@@ -75,7 +75,10 @@ SCALES = {NET_BENEFIT: Scale(), STANDARDIZED: Scale(standardized=True), AVOIDED:
 
 def benefits_of(study: Study) -> tuple[Forecasts, list[Benefit]]:
     found = forecasts(study, shared=True)
-    return found, parallel.each(lambda forecast: Benefit(study, forecast).worked_out(), found.usable)
+    everyone = {p.part.sample: p for p in study.slices(shared=True) if p.part.subgroup is None}
+    return found, parallel.each(
+        lambda each: Benefit(study, each, everyone[each.piece.part.sample]).worked_out(), found.usable
+    )
 
 
 def decision_curves(study: Study) -> Section:
@@ -91,6 +94,8 @@ def decision_curves(study: Study) -> Section:
         for forecast in found.out_of_range
     ]
     notes = apparent(benefits, APPARENT)
+    if study.prevalence:
+        notes.append(Message("At the stated prevalence of {share:percent}.", share=study.prevalence))
     figures: tuple[Field, ...] = (
         NET_BENEFIT,
         CORRECTED,

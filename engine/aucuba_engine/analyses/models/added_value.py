@@ -1,6 +1,7 @@
 """What a model adds to another predictor: the likelihood-ratio test, the AUC, NRI and IDI."""
 
 import itertools
+import operator
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -68,6 +69,10 @@ REFITTED = Message(
     "On the patients that a model was fitted to, NRI and IDI have no valid p, and their bootstrap intervals "
     "are no test."
 )
+AGAINST_LOGARITHM = Message(
+    "Where a model holds a marker's logarithm, the likelihood-ratio test is against that logarithm. NRI and IDI "
+    "are against the marker as it stands."
+)
 OUTCOMES = (Shown("event", Message("With the event")), Shown("non_event", Message("Without the event")))
 
 
@@ -95,6 +100,12 @@ def added_value(study: Study) -> Section:
     rows = [_row(study, *case, categories) for case in cases]
     apparent = any(first.is_apparent or second.is_apparent for first, second in pairs)
     notes = [DIRECTION, *[MODEL_APPARENT, REFITTED] * apparent]
+    notes += [AGAINST_LOGARITHM] * any(
+        a.predictor.model.logarithm_in(b.predictor.model)
+        for pair in pairs
+        if nested_test(study, *pair)
+        for a, b in (pair, pair[::-1])
+    )
     tables = [Table.of("added_value", Message("Added value"), FIELDS, rows, notes, upright=len(rows) <= 6)]
     if len(categories):
         tables.append(_reclassified(study, cases, categories))
@@ -104,7 +115,7 @@ def added_value(study: Study) -> Section:
     ]
     involved = list(dict.fromkeys(piece.predictor for pair in pairs for piece in pair))
     return Section(
-        tuple(_sentences(study, cases, rows))[:4],
+        tuple(_sentences(study, cases, rows)),
         (forest("added_value", Message("Added value"), NRI.title, lines, 0.0),),
         tuple(tables),
         (*notices, *(notice for p in involved if not p.is_model for notice in p.risk_notices)),
@@ -151,21 +162,30 @@ def _auc_gain(study: Study, first: Forecast, second: Forecast) -> Estimate:
 
 
 def _resampled(study: Study, first: Forecast, second: Forecast, categories: Floats) -> Floats:
-    def batches(at: Forecast) -> Iterator[tuple[Floats, Floats]]:
+    def batches(at: Forecast) -> Iterator[tuple[Floats, Floats, list[object]]]:
         """Only resamples with both outcomes in the shared rows. No fit fails there, so the two stay in step."""
-        for weights, risks in study.bootstrap(at.piece, refit=at.piece.risk_is_apparent, horizon=at.time):
+        every: Iterator[tuple[Floats, Floats, list[Any]]]
+        if not at.piece.risk_is_apparent:
+            every = ((w, np.broadcast_to(at.risk, w.shape), [at] * len(w)) for w in study.bootstrap(at.piece))
+        else:
+            design = at.piece.predictor.model.design
+            rows, names = design.fitted.tobytes(), np.array(design.names)
+            every = (
+                (weights, risks, [(rows, frozenset(names[own])) for own in used])
+                for weights, risks, used in study.refits(at.piece, at.time)
+            )
+        for weights, risks, terms in every:
             events = weights @ at.piece.event
             if (kept := (events > 0) & (study.plan.timed | (events < weights.sum(axis=1)))).any():
-                yield weights[kept], at.risk if risks is None else risks[kept]
+                yield weights[kept], risks[kept], [*itertools.compress(terms, kept)]
 
-    return np.concatenate(
-        [
-            reclassification.gains(
-                *reclassification.changes(one, two, categories), *outcome_weights(study, first, weights)
-            )
-            for (weights, one), (_, two) in zip(batches(first), batches(second), strict=True)
-        ]
-    )
+    gains = []
+    for (weights, one, ours), (_, two, theirs) in zip(batches(first), batches(second), strict=True):
+        # Where both came down to the same terms, their risks differ only by where each search stopped.
+        two = np.where(np.array([*map(operator.eq, ours, theirs)])[:, None], one, two)
+        changes = reclassification.changes(one, two, categories)
+        gains.append(reclassification.gains(*changes, *outcome_weights(study, first, weights)))
+    return np.concatenate(gains)
 
 
 def _reclassified(study: Study, cases: list[Pair], categories: Floats) -> Table:

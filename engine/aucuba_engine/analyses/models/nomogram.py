@@ -47,6 +47,8 @@ class Scale(NamedTuple):
     labels: list[str]
     ends: tuple[float, float]
     every_label: bool = False
+    # The gap between small ticks without labels.
+    small_step: float | None = None
 
 
 def nomograms(study: Study) -> Section:
@@ -95,7 +97,7 @@ def _nomogram(
     most = sum(map(np.ptp, effects)) / per_point
     at_zero = beta[0] + sum(effect.min() for effect in effects)
     tens, sums = np.arange(0.0, 101, 10), _round_values(0, most, 10)
-    scales = [Scale(POINTS.title, tens, _spelled(tens), (0, 100))]
+    scales = [Scale(POINTS.title, tens, _spelled(tens), (0, 100), small_step=2)]
     for (term, own), grid, effect in zip(terms, grids, effects, strict=True):
         earned = (effect - effect.min()) / per_point
         for values, labels, run in _runs(term, grid, earned):
@@ -111,14 +113,20 @@ def _nomogram(
                 }
                 for i in np.argsort(values)
             ]
-    scales.append(Scale(TOTAL.title, 100 * sums / most, _spelled(sums), (0, 100)))
+    scales.append(
+        Scale(
+            TOTAL.title, 100 * sums / most, _spelled(sums), (0, 100), small_step=20 * np.sort(sums)[1] / most
+        )
+    )
     for horizon in horizons:
         needed = (_linear_predictor_at(model, horizon) - at_zero) / per_point
         risks, needed = RISKS[inside := (needed >= 0) & (needed <= most)], needed[inside]
         if len(risks):
             title = Message("Risk by {horizon}", horizon=horizon.text) if horizon else Message("Risk")
             places = 100 * needed / most
-            scales.append(Scale(title, places, _spelled(risks), (places.min(), places.max())))
+            scales.append(
+                Scale(title, places, _spelled(risks), (places.min(), places.max()), every_label=True)
+            )
             who = {"predictor": predictor.name, "horizon": horizon and horizon.cell}
             totals.append({**who, "total_points": np.sort(needed), "risk": np.sort(risks)})
     series = Series(colour=predictor.colour, key=predictor.name, thin=True)
@@ -184,12 +192,14 @@ def _spelled(values: Floats) -> list[str]:
 
 
 def _marks(scale: Scale, y: float, series: Series) -> Iterator[Mark]:
-    """Labels go above the line where there is room. A category's may also go below."""
+    """Labels go above the line where there is room. A category's, a risk and a scale's ends may also go below."""
     strokes = [(scale.ends[0], y), (scale.ends[1], y)]
     taken: dict[int, list[tuple[float, float]]] = {1: [], -1: []}
-    for place, label in zip(scale.places.tolist(), scale.labels, strict=True):
+    for place in np.arange(0, 100.001, scale.small_step) if scale.small_step else ():
+        strokes += [(np.nan, np.nan), (place, y), (place, y + 0.05)]
+    for number, (place, label) in enumerate(zip(scale.places.tolist(), scale.labels, strict=True)):
         half = LETTER_WIDTH * (len(label) - label.count(".") / 2 + 0.5) / 2
-        sides = (1, -1) if scale.every_label or len(scale.labels) == 2 else (1,)
+        sides = (1, -1) if scale.every_label or number < 2 else (1,)
         if side := next((s for s in sides if all(abs(place - at) > half + own for at, own in taken[s])), 0):
             taken[side].append((place, half))
             strokes += [(np.nan, np.nan), (place, y), (place, y + 0.1 * side)]

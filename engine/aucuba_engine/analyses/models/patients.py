@@ -162,8 +162,8 @@ def _value(model: Model, term: CodedTerm, typed: Value, notices: list[Notice]) -
         raise Refusal(Message("“{column}” needs a number above 0, not “{value}”.", **values))
     if not question.low <= number.value <= question.high:
         text = Message(
-            "{value} is outside the values of “{column}” that the model learnt from ({low} to {high}), so this "
-            "risk is a guess.",
+            "{value} is outside the values of “{column}” that the model learnt from ({low} to {high}), so the "
+            "calculator's risk is a guess.",
             low=question.low,
             high=question.high,
             **values,

@@ -89,8 +89,7 @@ def _discrimination(study: Study, piece: Slice) -> dict[str, Any]:
 def _c_optimism(study: Study, piece: Slice) -> float | None:
     def work() -> float:
         known, gaps = follow_up(study, piece), [np.empty(0)]
-        for weights, scores in study.bootstrap(piece, refit=True):
-            assert scores is not None
+        for weights, scores, _ in study.refits(piece):
             gaps.append(harrell_c(known, scores, weights) - harrell_c(known, scores))
         return float(mean_of_estimable(np.concatenate(gaps)))
 
@@ -136,8 +135,12 @@ def _sentence(piece: Slice, cells: dict[str, Any], measure: Field) -> Message:
 
 
 def _overfitting(rows: list[Row]) -> Iterator[Notice]:
-    slopes = [(row["predictor"], row.get("slope_corrected")) for row in rows]
-    if names := [name for name, slope in slopes if isinstance(slope, float) and slope < MUCH_SHRINKAGE]:
+    corrected = [row for row in rows if isinstance(row.get("slope_corrected"), float)]
+    # At a horizon, a slope can be low for other reasons than optimism.
+    shrunk = (
+        row for row in corrected if max(row["slope_corrected"], 1 - row["slope_optimism"]) < MUCH_SHRINKAGE
+    )
+    if names := [row["predictor"] for row in shrunk]:
         text = Message(
             "{names} is overfitted (corrected slope under 0.8): its risks will be too extreme in new patients, "
             "and even its corrected figures may flatter it.",

@@ -1,5 +1,6 @@
 """A paper's Table 1."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -79,10 +80,11 @@ def _rows(study: Study, column: Column, groups: list[Bools]) -> Iterator[Row]:
         split = [values[among & ~np.isnan(values)] for among in groups]
         ranked = split if by_mean else [column.ranking()[rows][among & ~np.isnan(values)] for among in groups]
         test, p = group_tests.compare_values(ranked[1:], by_mean) if len(groups) > 2 else ("welch", np.nan)
+        places = _decimals(split[0], by_mean)
         yield {
             "term": column.name,
             "group": Message("Mean (SD)") if by_mean else Message("Median (IQR)"),
-            **{f"column_{place}": _described(group, by_mean) for place, group in enumerate(split)},
+            **{f"column_{place}": _described(group, by_mean, places) for place, group in enumerate(split)},
             **{"missing": np.isnan(values).sum(), "p": p, "test": Shown(test, TESTS[test])},
         }
         return
@@ -117,10 +119,21 @@ def _is_grade(values: Floats) -> bool:
     return len(distinct) <= FEW_VALUES and bool(np.all(distinct % 1 == 0))
 
 
-def _described(values: Floats, by_mean: bool) -> Message | Dash:
+def _decimals(values: Floats, by_mean: bool) -> int:
+    """One number for the whole row: three digits of a typical value, but no finer than the data."""
+    if not len(sizes := np.abs(values[values != 0])):
+        return 0
+    low, middle, high = quartiles(sizes)
+    wanted = max(2 - math.floor(math.log10(min(middle, 10 * (high - low) or middle))), 0)
+    given = next((k for k in range(wanted) if np.array_equal(values.round(k), values)), wanted)
+    return min(wanted, given + (by_mean or given == 0))
+
+
+def _described(values: Floats, by_mean: bool, places: int) -> Message | Dash:
     if len(values) < 1 + by_mean:
         return Dash(TOO_FEW)
+    figures = (values.mean(), values.std(ddof=1)) if by_mean else quartiles(values)
+    texts = [f"{figure:z.{places}f}" for figure in figures]
     if by_mean:
-        return Message("{mean} ({sd})", mean=values.mean(), sd=values.std(ddof=1))
-    low, median, high = quartiles(values)
-    return Message("{value} ({low} to {high})", value=median, low=low, high=high)
+        return Message("{mean} ({sd})", mean=texts[0], sd=texts[1])
+    return Message("{value} ({low} to {high})", value=texts[1], low=texts[0], high=texts[2])

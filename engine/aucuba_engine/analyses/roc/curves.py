@@ -10,11 +10,11 @@ import numpy as np
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.cutoffs import choosing
 from aucuba_engine.analyses.cutoffs.choosing import YOUDEN_CRITERION
-from aucuba_engine.analyses.cutoffs.wording import AT_YOUDEN, YOUDEN_METHOD
+from aucuba_engine.analyses.cutoffs.wording import AT_YOUDEN, BESIDE_AUC
 from aucuba_engine.analyses.direction import direction_notices
 from aucuba_engine.analyses.grading import graded
 from aucuba_engine.analyses.optimism import APPARENT, auc_optimism, corrected, optimism_methods
-from aucuba_engine.analyses.panels import by_subgroup, cutoff_points, headline, named, roc_line, roc_plot
+from aucuba_engine.analyses.panels import cutoff_points, headline, named, roc_line, roc_plot, sharing_plots
 from aucuba_engine.analyses.roc.comparisons import comparisons
 from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.notice import Notice
@@ -53,9 +53,9 @@ def roc_curves(study: Study) -> Section:
         ),
         tuple(
             roc_plot(
-                *named("roc", Message("ROC curves"), subgroup), [m for p in panel for m in _marks(study, p)]
+                *named("roc", Message("ROC curves"), *details), [m for p in panel for m in _marks(study, p)]
             )
-            for subgroup, panel in by_subgroup(slices).items()
+            for details, panel in sharing_plots(slices).items()
         ),
         (
             Table.of("auc", Message("AUC and cutoff"), fields, rows, [AT_YOUDEN, APPARENT]),
@@ -115,7 +115,7 @@ def _marks(study: Study, piece: Slice) -> Iterator[Mark]:
 
 
 def band(study: Study, piece: Slice) -> Estimate:
-    curves = (piece.ranking.curve(w * piece.event, w * ~piece.event) for w, _ in study.bootstrap(piece))
+    curves = (piece.ranking.curve(w * piece.event, w * ~piece.event) for w in study.bootstrap(piece))
     heights = np.concatenate([summaries.sensitivity_along(curve, BAND_RATES) for curve in curves])
     line, low, high = percentile(summaries.sensitivity_along(piece.curve, BAND_RATES)[0], heights)
     # Where every case is found, so is every case in each resample, and percentiles alone would claim certainty.
@@ -152,7 +152,7 @@ def _methods(study: Study) -> Iterator[Method]:
         else Message("The AUC has DeLong's variance and a Wald interval."),
         ("delong1988",),
     )
-    yield YOUDEN_METHOD
+    yield BESIDE_AUC
     yield from optimism_methods(study)
     if study.resamples and options.band:
         yield Method(

@@ -8,7 +8,7 @@ import numpy as np
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.cutoffs import choosing
 from aucuba_engine.analyses.optimism import apparent_note
-from aucuba_engine.analyses.panels import by_subgroup, findings, headline_first, named, roc_line
+from aucuba_engine.analyses.panels import findings, headline_first, named, roc_line, sharing_plots
 from aucuba_engine.analyses.roc.curves import auc_test
 from aucuba_engine.analyses.spread import QUARTILES, quartile_rows, spread_plot
 from aucuba_engine.report.message import Message
@@ -156,8 +156,8 @@ def _overlaid(
     frame: Plot, title: Message, slices: list[Slice], marks: Callable[[Slice], list[Mark]]
 ) -> tuple[Plot, ...]:
     plots = []
-    for subgroup, panel in by_subgroup(slices).items():
-        key, caption = named(frame.key, title, subgroup)
+    for details, panel in sharing_plots(slices).items():
+        key, caption = named(frame.key, title, *details)
         drawn = (*frame.marks, *(mark for piece in panel for mark in marks(piece)))
         plots.append(replace(frame, key=key, caption=caption, marks=drawn))
     return tuple(plots)

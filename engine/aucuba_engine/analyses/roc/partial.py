@@ -7,7 +7,7 @@ import numpy as np
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.optimism import apparent_note
 from aucuba_engine.analyses.pairing import NESTED, nested_test, with_holm
-from aucuba_engine.analyses.panels import by_subgroup, findings, named, roc_line, roc_plot
+from aucuba_engine.analyses.panels import findings, named, roc_line, roc_plot, sharing_plots
 from aucuba_engine.plan import PartialArea
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, NotReady
@@ -77,9 +77,9 @@ def partial_areas(study: Study) -> Section:
         ),
         tuple(
             roc_plot(
-                *named("partial", Message("Partial AUC"), subgroup), [_shade(span, where), *map(_line, panel)]
+                *named("partial", Message("Partial AUC"), *details), [_shade(span, where), *map(_line, panel)]
             )
-            for subgroup, panel in by_subgroup(slices).items()
+            for details, panel in sharing_plots(slices).items()
         ),
         tuple(tables),
         methods=(Method(method, ("mcclish1989",)), *study.resampling_method),
@@ -92,7 +92,7 @@ def _area(piece: Slice, span: PartialArea) -> float:
 
 def _resampled(study: Study, piece: Slice, span: PartialArea) -> Floats | None:
     def work() -> Floats:
-        curves = (piece.ranking.curve(w * piece.event, w * ~piece.event) for w, _ in study.bootstrap(piece))
+        curves = (piece.ranking.curve(w * piece.event, w * ~piece.event) for w in study.bootstrap(piece))
         return np.concatenate([partial_area(curve, span.focus, span.low, span.high) for curve in curves])
 
     return study.resampled((piece, span), work)

@@ -103,7 +103,7 @@ def _pairs(levels: list[Slice], influences: Floats) -> list[dict[str, Any]]:
     rows = [
         {
             **first.labels,
-            "other": second.part.subgroup,
+            "other": second.part.labels["subgroup"],
             **compare_by_influence(first.curve.auc - second.curve.auc, ours, theirs)._asdict(),
         }
         for (first, ours), (second, theirs) in itertools.combinations(zip(levels, influences, strict=True), 2)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aucuba_engine.analyses.cutoffs.choosing import observed_cutoff
+from aucuba_engine.analyses.cutoffs.wording import TYPED, by_precedence
 from aucuba_engine.analyses.optimism import corrected
 from aucuba_engine.analyses.survival.horizons import follow_up
 from aucuba_engine.analyses.survival.judged import Judged, bootstrapped, judged, widened
@@ -20,8 +21,6 @@ from aucuba_engine.stats.resampling import mean_of_estimable
 from aucuba_engine.study.parts import Horizon
 from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
-
-TYPED = ("fixed", "dragged")
 
 
 class Cut(NamedTuple):
@@ -98,8 +97,8 @@ def by_method(study: Study, piece: Slice, method: str, horizon: Horizon | None) 
 
 
 def leading(study: Study, piece: Slice, horizon: Horizon | None) -> Cut | None:
-    """The cutoff that stands for a predictor: the dragged one, or else the first method's."""
-    methods = ("dragged", *study.plan.analyses.survival_roc.methods)
+    """The cutoff that stands for a predictor."""
+    methods = by_precedence(study.plan.analyses.survival_roc)
     return next((cut for method in methods for cut in by_method(study, piece, method, horizon)), None)
 
 
@@ -165,16 +164,15 @@ def _resamples(
     time, known, original, done = at.horizon.time, at.follow_up, at.curve, 0
     if at.piece.is_apparent:
         # Always by IPCW: for a refitted model, the other estimators would take minutes.
-        for weights, risks in study.bootstrap(at.piece, refit=True, horizon=time):
-            assert risks is not None
+        for weights, risks, _ in study.refits(at.piece, time):
             rankings = Rankings(risks)
             yield weights, rankings, rankings.curve(*known.ipcw(time, weights)), rankings.curve(*at.weights)
     elif at.estimator != "ipcw" and (kept := bootstrapped(study, at)):
-        for weights, _ in study.bootstrap(at.piece):
+        for weights in study.bootstrap(at.piece):
             batch, done = slice(done, done + len(weights)), done + len(weights)
             yield weights, at.ranking, RocCurve(kept.cutoffs, kept.tp[batch], kept.fp[batch]), original
     else:
         contenders = Contenders(at.ranking, known.cases(time), every=not by_curve)
         original = contenders.curve(known.reweighted(time))
-        for weights, _ in study.bootstrap(at.piece):
+        for weights in study.bootstrap(at.piece):
             yield weights, at.ranking, contenders.curve(known.reweighted(time, weights)), original

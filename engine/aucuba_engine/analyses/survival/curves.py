@@ -9,10 +9,10 @@ import numpy as np
 
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses import pairing
-from aucuba_engine.analyses.cutoffs.wording import AT_YOUDEN, YOUDEN_METHOD
+from aucuba_engine.analyses.cutoffs.wording import AT_YOUDEN, BESIDE_AUC
 from aucuba_engine.analyses.grading import graded
 from aucuba_engine.analyses.optimism import APPARENT, apparent_note, corrected, optimism_methods
-from aucuba_engine.analyses.panels import cutoff_points, headline, named, roc_line, roc_plot
+from aucuba_engine.analyses.panels import cutoff_points, headline, named, roc_line, roc_plot, sharing_plots
 from aucuba_engine.analyses.roc.curves import AGAINST_CHANCE, FITTED_HERE, SHARES, small_group_notices
 from aucuba_engine.analyses.survival import choosing
 from aucuba_engine.analyses.survival.horizons import OUT_OF_RANGE, chosen_horizons
@@ -71,15 +71,16 @@ def timed_roc(study: Study) -> Section:
     panels, compared = _panels(study, [at for at in every if at.usable]), _comparisons(study)
     for at in listed:
         at.release()
-    first = next(iter(panels.values()), [])
-    leaders = [at for at in first if at.piece in headline([each.piece for each in first])]
+    spoken = headline(list(dict.fromkeys(at.piece for at in every if at.usable)))
+    leaders = [at for horizon in study.horizons for at in every if at.horizon == horizon and at.usable]
     fields = (*f.WHO, f.N, CASES, f.AUC, f.AUC_CORRECTED, f.RULE, f.CUTOFF, *SHARES)
     notes = [AT_YOUDEN, APPARENT]
     return Section(
         (
             *(
                 graded(at.name, auc_test(study, at).auc, at.piece.is_apparent, _corrected_auc(study, at))
-                for at in leaders[:3]
+                for at in leaders
+                if at.piece in spoken
             ),
             *compared.summary,
         ),
@@ -93,7 +94,7 @@ def timed_roc(study: Study) -> Section:
         (*curve_notices(every), *_few(every, study), *compared.notices),
         (
             *estimator_methods(study),
-            YOUDEN_METHOD,
+            BESIDE_AUC,
             *optimism_methods(study),
             *compared.methods,
         ),
@@ -136,17 +137,19 @@ def _with_cutoffs(study: Study, at: Judged, row: Row) -> list[Row]:
     return [{**row, **choosing.figures(study, at, cut)} for cut in cuts] or [row]
 
 
-def _panels(study: Study, every: list[Judged]) -> dict[tuple[Text, str | None], list[Judged]]:
+def _panels(study: Study, every: list[Judged]) -> dict[tuple[Text | None, ...], list[Judged]]:
     """What shares a plot, by the details that its caption gives."""
     by_marker = study.plan.analyses.survival_roc.overlay == "horizons"
-    panels: dict[tuple[Text, str | None], list[Judged]] = {}
-    for at in every:
-        shared = at.piece.predictor.name if by_marker else at.horizon.text
-        panels.setdefault((shared, at.piece.part.subgroup), []).append(at)
+    panels: dict[tuple[Text | None, ...], list[Judged]] = {}
+    for details, pieces in sharing_plots(list(dict.fromkeys(at.piece for at in every))).items():
+        for at in (at for at in every if at.piece in pieces):
+            panels.setdefault(
+                (at.piece.predictor.name if by_marker else at.horizon.text, *details), []
+            ).append(at)
     return panels
 
 
-def _plot(study: Study, details: tuple[Text, str | None], panel: list[Judged]) -> Plot:
+def _plot(study: Study, details: tuple[Text | None, ...], panel: list[Judged]) -> Plot:
     marks = [mark for at in panel for mark in _marks(study, at)]
     plot = roc_plot(*named("timed_roc", Message("Time-dependent ROC curves"), *details), marks)
     # The Kaplan-Meier estimator can pass 1.
@@ -197,13 +200,13 @@ def _comparisons(study: Study) -> Section:
             )
             for pair, row in zip(pairs, family, strict=True)
             if pair[0].part is study.headline_part and "p_holm" in row
-        ]
+        ][:1]
     fields = (*f.PAIR, f.N, f.DIFFERENCE, f.Z, f.P, f.P_HOLM, *f.LIKELIHOOD_RATIO)
     methods = [Method(Message("AUCs at each horizon were compared by a paired z test."))]
     methods += [pairing.HOLM_METHOD] * (len(study.predictors) > 2)
     methods += [pairing.NESTED_METHOD] * bool(nested)
     return Section(
-        tuple(sentences[:1]),
+        tuple(sentences),
         tables=(
             Table.of(
                 "timed_pairs",

@@ -37,7 +37,7 @@ def timed_cutoffs(study: Study) -> Section:
     found = {
         (at, method): choosing.by_method(study, at.piece, method, at.horizon)
         for at in every
-        for method in dict.fromkeys(("dragged", *options.methods))
+        for method in wording.by_precedence(options)
     }
     rows = [row for own in parallel.each(lambda key: _rows(study, *key, found[key]), found) for row in own]
     tables = [
@@ -52,12 +52,9 @@ def timed_cutoffs(study: Study) -> Section:
         methods += groups.methods(study, splits)
     leaders = {at: choosing.leading(study, at.piece, at.horizon) for at in every if at.usable}
     spoken = headline([at.piece for at in leaders])
-    sentences = {at.piece: (at, cut) for at, cut in reversed(leaders.items()) if cut and at.piece in spoken}
     tied = [at.name for (at, _), cuts in found.items() if len(cuts) > 1]
     return Section(
-        tuple(_sentence(study, *sentences[piece]) for piece in dict.fromkeys(spoken) if piece in sentences)[
-            :3
-        ],
+        tuple(_sentence(study, at, cut) for at, cut in leaders.items() if cut and at.piece in spoken),
         tuple(_plot(study, at, cut) for at, cut in leaders.items() if not at.piece.part.validates),
         tuple(table for table in tables if len(table)),
         (*curve_notices(every), *wording.fixed_notices(study, options), *wording.tied_notices(tied)),
@@ -70,7 +67,7 @@ def _rows(study: Study, at: Judged, method: str, cuts: list[Cut]) -> list[Row]:
     labels = {**at.labels, "method": wording.method_cell(study.plan.analyses.survival_roc, method)}
     if at.usable and cuts:
         return [{**labels, **choosing.figures(study, at, cut)} for cut in cuts]
-    if method in choosing.TYPED and not cuts:
+    if method in wording.TYPED and not cuts:
         return []
     keys = ("cutoff", "sensitivity", "specificity", "ppv", "npv")
     return [{**labels, **dict.fromkeys(keys, Dash(TOO_FEW if at.usable else OUT_OF_RANGE))}]
@@ -93,7 +90,9 @@ def _sentence(study: Study, at: Judged, cut: Cut) -> Message:
         "Calling {name} {rule} positive finds {sensitivity:percent} of the patients with the event by {horizon}, "
         "and clears {specificity:percent} of those without it.",
         name=at.piece.name,
-        rule=rule_text(choosing.rule_cells(study, cut)),
+        rule=wording.with_method(
+            rule_text(choosing.rule_cells(study, cut)), study.plan.analyses.survival_roc, cut.method
+        ),
         sensitivity=found.sensitivity.value,
         horizon=at.horizon.text,
         specificity=found.specificity.value,

@@ -101,9 +101,12 @@ def at_cutoff(study: Study, cut: Cut) -> Grouping:
     def work() -> Grouping:
         scored, column = choosing.scored(study, piece, cut.horizon), piece.predictor.choice.column
         made = bool(column and study.dataset[column].chosen_from_data) or piece.is_apparent
-        chosen = not piece.part.validates and (
-            made or not wording.is_prespecified(study.plan.analyses.survival_roc, cut.method)
-        )
+        if piece.part.validates:
+            made = chosen = any(
+                study.saw_validation(study.dataset[name]) for name in piece.predictor.choice.columns
+            )
+        else:
+            chosen = made or not wording.is_prespecified(study.plan.analyses.survival_roc, cut.method)
         positive = (scored.score >= cut.cutoff).astype(np.int8)
         search = None
         if chosen and not made:
@@ -145,7 +148,7 @@ def by_column(study: Study, name: str, part: Part) -> Grouping | None:
     if not len(rows):
         return None
     known, search = FollowUp(require_follow_up(study)[rows], cohort.status[rows]), None
-    chosen_here = column.chosen_from_data and not part.validates
+    chosen_here = study.saw_validation(column) if part.validates else column.chosen_from_data
     if chosen_here and len(present) == 2 and not any(s.chosen_from_data for s in column.sources):
         values = column.sources[0].ranking()[cohort.rows[rows]]
         search = _search(logrank.splits(known, Ranking(values)), int(np.sum(group == group[values.argmax()])))
@@ -211,6 +214,11 @@ def footnotes(study: Study, groupings: list[Grouping]) -> Iterator[Message]:
         yield Message(
             "Where the groups were chosen on these same patients, the hazard ratio and χ² are optimistic, and the "
             "interval doesn't allow for that."
+        )
+    if any(getattr(grouping.labels.get("method"), "value", None) == "logrank" for grouping in groupings):
+        yield Message(
+            "The search uses Hothorn and Lausen's form of the log-rank statistic, so another cutoff can have a "
+            "larger χ²."
         )
     if has_competing(study):
         yield Message(

@@ -143,7 +143,7 @@ def bootstrapped(study: Study, at: Judged) -> RocCurve | None:
     """The curve in every resample, for the estimators whose intervals come from the bootstrap."""
 
     def work() -> RocCurve:
-        curves = [at.heagerty_curves(weights) for weights, _ in study.bootstrap(at.piece)]
+        curves = [at.heagerty_curves(weights) for weights in study.bootstrap(at.piece)]
         tp, fp = np.concatenate([(curve.tp, curve.fp) for curve in curves], axis=1)
         return RocCurve(at.ranking.cutoffs, tp, fp)
 

@@ -1,6 +1,7 @@
 """The course of follow-up in the groups that a cutoff, or any column, makes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -51,6 +52,15 @@ INCIDENCE = Field(
     Message("Cumulative incidence"),
     "percent",
     Message("The estimated share of this group with the event by the horizon."),
+)
+
+SURVIVAL = Field(
+    "survival",
+    Message("Free of the event"),
+    "percent",
+    Message(
+        "The estimated share of this group without the event by the horizon: survival, if that is death."
+    ),
 )
 
 
@@ -104,8 +114,8 @@ def kaplan_meier(study: Study) -> Section:
         ),
         Table.of(
             "incidence",
-            Message("Cumulative incidence"),
-            (*WHOSE, f.HORIZON, f.GROUP, INCIDENCE),
+            Message("At each horizon"),
+            (*WHOSE, replace(CHOSEN_AT, key="chosen_at"), f.HORIZON, f.GROUP, SURVIVAL, INCIDENCE),
             [row for course in courses for row in course.at_horizons],
         ),
         Table.of(
@@ -117,7 +127,7 @@ def kaplan_meier(study: Study) -> Section:
     )
     spoken = [pair for pair in zip(groupings, tests, strict=True) if pair[0].part is study.headline_part]
     return Section(
-        tuple(_sentences(study, *spoken[0])) if spoken else (),
+        tuple(sentence for pair in spoken for sentence in _sentences(study, *pair)),
         tuple(course.plot for _, course in in_order),
         tuple(table for table in tables if len(table)),
         tuple(notices),
@@ -137,7 +147,7 @@ def _cuts(study: Study) -> tuple[list[Cut], list[Notice]]:
     notices: dict[Horizon, Notice] = {}
     options = study.plan.analyses.survival_roc
     for piece in study.slices():
-        method = "dragged" if piece.predictor.name in options.dragged else options.methods[0]
+        method = wording.by_precedence(options)[piece.predictor.name not in options.dragged]
         if not choosing.needs_horizon(piece, method) and (cut := choosing.leading(study, piece, None)):
             cuts.append(cut)
         elif study.horizons or choosing.needs_horizon(piece, method):
@@ -163,15 +173,26 @@ def _course(study: Study, grouping: Grouping) -> Course:
         counts = {"n": int(table.at_risk[k, 0]), "events": int(table.events[k].sum())}
         rows.append({**label, **counts, "median_time": median, "hazard_ratio": ratio})
     at_horizons: list[Row] = []
-    for horizon in [grouping.horizon] if grouping.horizon else study.horizons:
+    for horizon in study.horizons:
         found = incidence_interval(*known.incidence_by_group(horizon.time, grouping.group, len(labels)))
         at_horizons += [
-            {**label, "horizon": horizon.cell, "incidence": Estimate(*estimate)}
-            for label, estimate in zip(labels, zip(*found, strict=True), strict=True)
+            {
+                **label,
+                "chosen_at": label.get("horizon"),
+                "horizon": horizon.cell,
+                "incidence": Estimate(value, low, high),
+                "survival": None if has_competing(study) else Estimate(1 - value, 1 - high, 1 - low),
+            }
+            for label, value, low, high in zip(labels, *found, strict=True)
         ]
     whose = {key: cell for key, cell in grouping.labels.items() if key not in ("horizon", "method")}
     everyone = {**whose, "n": len(grouping.group), "median_follow_up": median_follow_up(times, known.table)}
-    return Course(survival_plot(study, grouping, table, incidence), rows, at_horizons, everyone)
+    return Course(
+        survival_plot(study, grouping, table, incidence, _in_brief(study, grouping)),
+        rows,
+        at_horizons,
+        everyone,
+    )
 
 
 def _sentences(study: Study, grouping: Grouping, row: Row) -> Iterator[Message]:
@@ -185,20 +206,34 @@ def _sentences(study: Study, grouping: Grouping, row: Row) -> Iterator[Message]:
             ratio=row["hazard_ratio"],
         )
         if grouping.from_outcomes:
-            yield Message("That is optimistic, because the groups were chosen on these same patients.")
-    key, test = (
-        ("gray", Message("Gray's test"))
-        if has_competing(study)
-        else ("logrank", Message("The log-rank test"))
-    )
-    p = row[f"{key}_p_corrected" if grouping.from_outcomes else f"{key}_p"]
-    if isinstance(p, float) and not is_undefined(p):
-        values = {"test": test, "name": grouping.subject, "p": p}
+            yield Message(
+                "That is optimistic, because the groups were chosen on these same patients.",
+                about=grouping.title,
+            )
+    test = Message("Gray's test") if has_competing(study) else Message("The log-rank test")
+    if (p := _p(study, grouping, row)) is not None:
+        values = {"test": test, "name": grouping.subject, "p": p, "about": grouping.title}
         yield (
             Message("{test} for {name} gives p {p:p}, corrected for the search for a cutoff.", **values)
             if grouping.from_outcomes
             else Message("{test} for {name} gives p {p:p}.", **values)
         )
+
+
+def _in_brief(study: Study, grouping: Grouping) -> Iterator[Message]:
+    """For the legend."""
+    if len(grouping.names) != 2:
+        return
+    row = groups.compared(study, grouping)
+    if not (grouping.from_outcomes or is_undefined(row["hazard_ratio"].value)):
+        yield Message("HR {ratio:ratio}", ratio=row["hazard_ratio"].value)
+    if (p := _p(study, grouping, row)) is not None:
+        yield Message("corrected p {p:p}", p=p) if grouping.from_outcomes else Message("p {p:p}", p=p)
+
+
+def _p(study: Study, grouping: Grouping, row: Row) -> float | None:
+    p = row[("gray_p" if has_competing(study) else "logrank_p") + "_corrected" * grouping.from_outcomes]
+    return p if isinstance(p, float) and not is_undefined(p) else None
 
 
 def _as_column(study: Study, cut: Cut) -> Iterator[Fix]:
@@ -219,6 +254,8 @@ def _as_column(study: Study, cut: Cut) -> Iterator[Fix]:
         (predictor.sign * value + 0.0,),
         "higher" if predictor.sign > 0 else "lower",
         chosen_from_data=not wording.is_prespecified(study.plan.analyses.survival_roc, cut.method),
+        held_out=study.cohort.held_out,
+        descending=predictor.sign < 0,
     )
     yield Fix(
         Message("Make “{name}” a column", name=f"{predictor.name} {rule}"),

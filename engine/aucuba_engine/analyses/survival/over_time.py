@@ -6,7 +6,7 @@ import numpy as np
 
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.analyses.optimism import apparent_note
-from aucuba_engine.analyses.panels import by_subgroup, headline, named
+from aucuba_engine.analyses.panels import headline, named, sharing_plots
 from aucuba_engine.analyses.survival.horizons import (
     OUT_OF_RANGE,
     follow_up,
@@ -15,7 +15,7 @@ from aucuba_engine.analyses.survival.horizons import (
     time_axis,
 )
 from aucuba_engine.analyses.survival.judged import IPCW_METHOD, has_competing
-from aucuba_engine.report.message import Message
+from aucuba_engine.report.message import Message, Text
 from aucuba_engine.report.plot import GUIDE, Axis, Band, Line, Mark, Plot, Rule, padded
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Dash, Field, Table
@@ -65,7 +65,7 @@ def auc_over_time(study: Study) -> Section:
     tables = [Table.of("harrell", Message("Harrell's C"), (*f.WHO, f.N, f.EVENTS, HARRELL), harrell, notes)]
     if uno:
         tables.append(Table.of("uno", Message("Uno's C"), (*f.WHO, UNO), uno, notes))
-    plots = (_plot(study, subgroup, panel) for subgroup, panel in by_subgroup(slices).items())
+    plots = (_plot(study, details, panel) for details, panel in sharing_plots(slices).items())
     return Section(
         tuple(
             _sentence(piece, found[piece][0])
@@ -97,7 +97,7 @@ def _sentence(piece: Slice, c: Estimate) -> Message:
     )
 
 
-def _plot(study: Study, subgroup: str | None, panel: list[Slice]) -> Plot | None:
+def _plot(study: Study, details: tuple[Text | None, ...], panel: list[Slice]) -> Plot | None:
     marks: list[Mark] = [Rule(GUIDE, "y", 0.5)]
     heights, last = [np.array([0.5, 1])], 0.0
     for piece in panel:
@@ -111,7 +111,7 @@ def _plot(study: Study, subgroup: str | None, panel: list[Slice]) -> Plot | None
             heights, last = [*heights, *band], max(last, x[-1])
     if not last:
         return None
-    key, caption = named("auc_over_time", Message("AUC over time (IPCW), with 95% bands"), subgroup)
+    key, caption = named("auc_over_time", Message("AUC over time (IPCW), with 95% bands"), *details)
     y = Axis(f.AUC.title, padded(*heights, margin=0.03))
     return Plot(key, caption, time_axis(study.plan, 0, 1.02 * last), y, tuple(marks), "below")
 

@@ -1,7 +1,9 @@
 """Survival or cumulative incidence curves, over a table of the number at risk."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +17,12 @@ from aucuba_engine.report.plot import (
     Axis,
     Band,
     Label,
+    Limits,
     Line,
     Mark,
     Plot,
     Points,
+    Reframe,
     Series,
     drawable,
     palette_colour,
@@ -35,36 +39,68 @@ LINE = 0.1
 MOST_CENSOR_MARKS = 200
 
 
-def survival_plot(study: Study, grouping: Grouping, table: LifeTable, incidence: Estimate) -> Plot:
-    rising, plan = has_competing(study), study.plan
-    times = grouping.follow_up.times / time_scale(plan)
-    last = float(times[-1]) or 1.0
-    ticks = _round_times(last, months=shown_unit(plan) == "months")
-    marks: list[Mark] = [Label(Message("Number at risk"), -0.04 * last, -1.2 * LINE, "left")]
-    lines: list[tuple[float, Text]] = [(k / 5, f"{20 * k}%") for k in range(6)]
+class Group(NamedTuple):
+    name: str
+    marks: list[Mark]
+    # The times at which patients leave, and how many are at risk at each.
+    times: Floats
+    at_risk: Floats
+
+
+def survival_plot(
+    study: Study, grouping: Grouping, table: LifeTable, incidence: Estimate, verdict: Iterable[Text]
+) -> Plot:
+    """The legend gives the `verdict` after the last group's name."""
+    rising, times = has_competing(study), grouping.follow_up.times / time_scale(study.plan)
+    groups = []
     for k, name in enumerate(grouping.names):
-        followed = np.count_nonzero(table.at_risk[k])
-        if not followed:
-            continue
-        curves = np.array([part[k, :followed] for part in incidence])
-        # No interval exists at 0% or 100%, where the band closes on the curve.
-        curves = np.where(np.isnan(curves), curves[0], curves)
-        series = Series(f"{grouping.subject} {name}", palette_colour(k))
-        marks += _curve(series, times[:followed], curves, table.censored[k, :followed] > 0, rising)
-        height = -(len(lines) - 3.8) * LINE
-        at_risk = np.append(table.at_risk[k], 0)[np.searchsorted(times, ticks * (1 - 1e-12))]
-        marks += [Label(format_number(n, "count"), at, height) for at, n in zip(ticks, at_risk, strict=True)]
-        lines.append((height, name))
+        if followed := np.count_nonzero(table.at_risk[k]):
+            curves = np.array([part[k, :followed] for part in incidence])
+            # No interval exists at 0% or 100%, where the band closes on the curve.
+            curves = np.where(np.isnan(curves), curves[0], curves)
+            details = tuple(verdict) if name == grouping.names[-1] else ()
+            series = Series(f"{grouping.subject} {name}", palette_colour(k), details=details)
+            marks = _curve(series, times[:followed], curves, table.censored[k, :followed] > 0, rising)
+            groups.append(Group(name, [*marks], times, np.append(table.at_risk[k], 0)))
     caption = Message("Cumulative incidence") if rising else Message("Kaplan-Meier curves")
-    x = time_axis(plan, -0.07 * last, 1.05 * last)
-    y_title = Message("Cumulative incidence") if rising else Message("Free of the event")
-    return Plot(
+    plot = Plot(
         *named("kaplan_meier", caption, grouping.title),
-        replace(x, ticks=tuple((float(at), format_number(at, "significant")) for at in ticks)),
-        Axis(y_title, (lines[-1][0] - 0.7 * LINE, 1.03), "percent", tuple(lines)),
-        tuple(marks),
+        time_axis(study.plan, 0, float(times[-1]) or 1.0),
+        Axis(Message("Cumulative incidence") if rising else Message("Free of the event"), (0, 1), "percent"),
+        (),
         "upper left" if rising else "upper right",
     )
+    return _with_table(plot, groups, shown_unit(study.plan) == "months", None, None)
+
+
+def _with_table(plot: Plot, groups: list[Group], months: bool, x: Limits | None, y: Limits | None) -> Plot:
+    """The curves within the limits, and beneath them the numbers at risk at each tick."""
+    (first, last), (low, high) = x or plot.x.limits, y or plot.y.limits
+    ticks, width, line = _round_steps(first, last, months=months), last - first, LINE * (high - low)
+    marks: list[Mark] = [Label(Message("Number at risk"), first - 0.04 * width, low - 1.2 * line, "left")]
+    lines: list[tuple[float, Text]] = [(at, f"{100 * at:.4g}%") for at in _round_steps(low, high, most=7)]
+    for place, group in enumerate(groups):
+        height = low - (2.2 + place) * line
+        at_risk = group.at_risk[np.searchsorted(group.times, ticks * (1 - 1e-12))]
+        marks += (_above(mark, low) for mark in group.marks)
+        marks += [Label(format_number(n, "count"), at, height) for at, n in zip(ticks, at_risk, strict=True)]
+        lines.append((height, group.name))
+    labels = tuple((float(at), format_number(at, "significant")) for at in ticks)
+    return replace(
+        plot,
+        x=replace(plot.x, limits=(first - 0.07 * width, last + 0.05 * width), ticks=labels),
+        y=replace(plot.y, limits=(lines[-1][0] - 0.7 * line, high + 0.3 * line), ticks=tuple(lines)),
+        marks=tuple(marks),
+        reframe=Reframe((first, last), (low, high), partial(_with_table, plot, groups, months)),
+    )
+
+
+def _above(mark: Mark, low: float) -> Mark:
+    """Kept out of the table."""
+    if isinstance(mark, Band):
+        return replace(mark, low=np.maximum(mark.low, low), high=np.maximum(mark.high, low))
+    assert isinstance(mark, Line | Points)
+    return replace(mark, y=np.where(mark.y < low - 1e-9, np.nan, mark.y))
 
 
 def _curve(series: Series, times: Floats, incidence: Floats, censored: Bools, rising: bool) -> Iterator[Mark]:
@@ -80,8 +116,10 @@ def _curve(series: Series, times: Floats, incidence: Floats, censored: Bools, ri
     yield Points(series, times[marked], heights[0, marked + 1], "tick")
 
 
-def _round_times(last: float, *, months: bool) -> Floats:
-    """Up to seven, from zero."""
-    steps = [step * 10 ** np.floor(np.log10(last / 7)) for step in (1, 2, 5, 10, 20)]
-    step = next(s for s in ([3, 6, 12, 24, 36, 60] if months and 12 <= last < 420 else steps) if last / s < 7)
-    return step * np.arange(int(last / step) + 1.0)
+def _round_steps(first: float, last: float, most: int = 9, *, months: bool = False) -> Floats:
+    width = last - first
+    steps = [step * 10 ** np.floor(np.log10(width / most)) for step in (1, 2, 5, 10, 20)]
+    if months and 12 <= width < 420:
+        steps = [3, 6, 12, 24, 36, 60]
+    step = next(step for step in steps if width / step < most)
+    return step * np.arange(np.ceil(first / step - 1e-9), np.floor(last / step + 1e-9) + 1) + 0.0

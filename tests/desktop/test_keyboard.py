@@ -1,0 +1,52 @@
+"""The window without a mouse."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from desktop.user import MAYO, PIMA
+
+
+def press(*keys):
+    for key in keys:
+        QTest.keyClick(QApplication.activePopupWidget() or QApplication.focusWidget(), key)
+
+
+@pytest.mark.parametrize("example", [PIMA, MAYO])
+def test_tab_goes_round_the_whole_window_from_every_view(user, example):
+    user.open(example)
+    user.keys("Ctrl+2")
+    for index in range(1, user.space.tabs.count()):
+        user.space.tabs.setCurrentIndex(index)
+        for view in user.tab.analysis.views_for(user.plan):
+            user.tab.choose_view(view.key)
+            user.wait()
+            user.qtbot.wait(150)
+            user.tab.views.setFocus()
+            reached = {press(Qt.Key.Key_Tab) or QApplication.focusWidget() for _ in range(70)}
+            wanted = {user.space.exports.button, user.space.side.outcome.outcome, user.tab.views}
+            assert wanted | set(user.showing(QLineEdit)) <= reached, view.key
+
+
+def test_typing_replaces_a_selected_value_though_results_arrived_meanwhile(user):
+    user.open(PIMA)
+    user.keys("Ctrl+4")
+    user.tab.choose_view("calculator")
+    user.wait()
+    user.type("bmi", "45")
+    next(field for field in user.showing(QLineEdit) if field.accessibleName() == "glu").setFocus()
+    QTest.keyClicks(QApplication.focusWidget(), "120")
+    user.qtbot.wait(150)
+    press(Qt.Key.Key_Tab)
+    user.wait()
+    QTest.keyClicks(QApplication.focusWidget(), "30")
+    assert user.control("bmi").text() == "30"
+
+
+def test_the_export_shortcut_works_from_a_text_field(user):
+    user.open(MAYO)
+    user.control("Horizons").setFocus()
+    user.keys("Ctrl+Shift+X")
+    assert "xlsx" in user.dialog.selectedNameFilter()
+    user.dialog.reject()
