@@ -1,6 +1,7 @@
-"""Three-line tables that fit the page: on one line a cell if they can, else stacked, turned or split."""
+"""Three-line tables that fit the page: on one line a cell if they can, else stacked, turned, shrunk or split."""
 
 import itertools
+import math
 import re
 from dataclasses import dataclass, replace
 from xml.sax.saxutils import escape
@@ -19,6 +20,7 @@ from aucuba_engine.report.table_text import TableText
 
 # Lengths are in points. Words wrap in a column wider than `WRAP_AT`.
 FONT_SIZE, PADDING, WRAP_AT = 8.5, 3.5, 85
+SMALLEST_FONT = 7
 BOLD_WIDENING = 1.1
 # In characters. A longer cell is a phrase, and may wrap.
 LONGEST_FIGURE = 40
@@ -66,10 +68,11 @@ def table_parts(table: Table, language: Language, room: float) -> list[BaseOxmlE
         if sum(column.least for column in columns) <= room:
             return [_table(columns, room)]
     stacked = [column.stacked() for column in given]
-    # Labels on several lines are easier to read than a table in parts.
+    # Labels on several lines, and smaller letters, are easier to read than a table in parts.
     narrow = [replace(column, wrap_at=0) for column in stacked]
-    if sum(column.least for column in narrow) <= room:
-        return [_table(narrow, room)]
+    size = min(math.floor(2 * FONT_SIZE * room / sum(column.least for column in narrow)) / 2, FONT_SIZE)
+    if size >= SMALLEST_FONT:
+        return [_table(narrow, room, size)]
     parts = split_columns(TableText(table, language), [column.least for column in stacked], room)
     if all(sum(given[i].least for i in part) <= room for part in parts):
         stacked = given
@@ -83,8 +86,10 @@ def _columns(table: Table, language: Language) -> list[_Column]:
     ]
 
 
-def _table(columns: list[_Column], room: float) -> BaseOxmlElement:
-    widths = [round(20 * width) for width in _widths(columns, room)]
+def _table(columns: list[_Column], room: float, size: float = FONT_SIZE) -> BaseOxmlElement:
+    scale = size / FONT_SIZE
+    widths = [round(20 * scale * width) for width in _widths(columns, room / scale)]
+    smaller = f'<w:sz w:val="{round(2 * size)}"/>' * (scale < 1)
     rows = [[column.title for column in columns], *zip(*(column.cells for column in columns), strict=True)]
 
     def cell(row: int, index: int) -> str:
@@ -96,7 +101,7 @@ def _table(columns: list[_Column], room: float) -> BaseOxmlElement:
         return (
             f'<w:tc><w:tcPr><w:tcW w:w="{widths[index]}" w:type="dxa"/>{rule}</w:tcPr>'
             f'<w:p><w:pPr><w:pStyle w:val="{CELL_STYLE}"/>{keep}<w:jc w:val="{align}"/></w:pPr>'
-            f"<w:r>{'<w:rPr><w:b/></w:rPr>' if header else ''}{'<w:br/>'.join(lines)}</w:r></w:p></w:tc>"
+            f"<w:r><w:rPr>{'<w:b/>' * header}{smaller}</w:rPr>{'<w:br/>'.join(lines)}</w:r></w:p></w:tc>"
         )
 
     body = "".join(
@@ -105,7 +110,9 @@ def _table(columns: list[_Column], room: float) -> BaseOxmlElement:
         for row in range(len(rows))
     )
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
-    padding = "".join(f'<w:{side} w:w="{round(20 * PADDING)}" w:type="dxa"/>' for side in ("left", "right"))
+    padding = "".join(
+        f'<w:{side} w:w="{round(20 * scale * PADDING)}" w:type="dxa"/>' for side in ("left", "right")
+    )
     return parse_xml(
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
         f"<w:tblBorders>{_rule('top', 8)}{_rule('bottom', 8)}</w:tblBorders>"

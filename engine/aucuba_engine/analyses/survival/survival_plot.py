@@ -100,7 +100,11 @@ def _above(mark: Mark, low: float) -> Mark:
     if isinstance(mark, Band):
         return replace(mark, low=np.maximum(mark.low, low), high=np.maximum(mark.high, low))
     assert isinstance(mark, Line | Points)
-    return replace(mark, y=np.where(mark.y < low - 1e-9, np.nan, mark.y))
+    shown = mark.y >= low - 1e-9
+    if isinstance(mark, Line):
+        # The step that crosses the limit is drawn as far as it.
+        shown = np.convolve(shown, [1, 1, 1])[1:-1] > 0
+    return replace(mark, y=np.where(shown, np.maximum(mark.y, low), np.nan))
 
 
 def _curve(series: Series, times: Floats, incidence: Floats, censored: Bools, rising: bool) -> Iterator[Mark]:
