@@ -1,7 +1,6 @@
 """Which rows are analysed, and what happened to each patient."""
 
 import operator
-import zlib
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -55,11 +54,6 @@ class Cohort:
     @cached_property
     def event(self) -> Bools:
         return self.status == EVENT
-
-    @cached_property
-    def held_out(self) -> int:
-        """A checksum of the validation rows."""
-        return zlib.crc32(self.rows[~self.development].astype("<i8").tobytes())
 
     @property
     def banner(self) -> Message:

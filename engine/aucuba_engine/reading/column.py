@@ -180,7 +180,7 @@ class Column:
     def could_hold_times(self) -> bool:
         """Before it is picked as follow-up, a column with many times such as 36+ counts as text."""
         numbers = filter(None, map(parse_number, self._words))
-        return self.kind == "number" or any(n.unit == "+" and n.value > 4 for n in numbers)
+        return self.kind == "number" or (any(number.unit == "+" for number in numbers) and not self._ranks)
 
     @property
     def has_detection_limits(self) -> bool:

@@ -18,7 +18,7 @@ _NUMERALS = {
     for number, numeral in enumerate(numerals.split(), 1)
 }
 # As in "stage iiib", "ii期" or "三级".
-_NUMERAL = re.compile(r"(?<![a-z])(?:iv|vi{0,3}|i{1,3})(?=[a-d]?(?![a-z]))|[一二三四五六七八]")
+_NUMERAL = re.compile(r"(?<![a-z])(?:iv|vi{0,3}|i{1,3})(?=[a-es]?(?![a-z]))|[一二三四五六七八]")
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,11 +25,12 @@ UNIT_NAMES: dict[TimeUnit, Message] = {
     "months": Message("months"),
     "years": Message("years"),
 }
-# A number before the word names an endpoint, as in "5-year survival", and not a unit.
+# Words that name an endpoint, as in "5-year survival", and not the unit.
+_ENDPOINT = re.compile(r"(\d|\b(one|two|three|four|five|six|ten))[ .-]?(day|month|year|yr|mo)s?\b")
 _UNIT_WORDS: dict[TimeUnit, str] = {
-    "days": r"(?<![a-z\d-])(?<!\d )days?(?![a-z])|[(_ ][天日]数?\)?$|[天日]数",
-    "months": r"(?<![a-z\d-])(?<!\d )(months?|mos?)(?![a-z])|[(_ ][个ヶか]?月数?\)?$|月数",
-    "years": r"(?<![a-z\d-])(?<!\d )(years?|yrs?)(?![a-z])|[(_ ]年数?\)?$|年数",
+    "days": r"\bdays\b|[( ](day|[天日])\)?$|[天日]数",
+    "months": r"\bmonths\b|[( ](month|mos?|[个ヶか]?月)\)?$|月数",
+    "years": r"\b(years|yrs)\b|[( ](year|yr|年)\)?$|年数",
 }
 
 
@@ -120,8 +121,9 @@ def follow_up_unit(plan: Plan) -> TimeUnit | None:
 
 def unit_named_in(name: str) -> TimeUnit | None:
     """What a column's name says of its unit, if it says one thing."""
-    found = [unit for unit, pattern in _UNIT_WORDS.items() if re.search(pattern, key(name))]
-    return found[0] if len(found) == 1 else None
+    words = _ENDPOINT.sub("", key(name).replace("_", " "))
+    found = [unit for unit, pattern in _UNIT_WORDS.items() if re.search(pattern, words)]
+    return found[0] if len(found) == 1 and not re.search("week|hour|周|週", words) else None
 
 
 def time_scale(plan: Plan) -> float:

@@ -1,6 +1,7 @@
 """A plan applied to a dataset. Whatever is worked out once is kept for every view."""
 
 import itertools
+import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
@@ -13,6 +14,7 @@ from aucuba_engine.fitting.design import one_outcome_only
 from aucuba_engine.follow_up import OPEN_ENDED
 from aucuba_engine.plan import Analyses, Figures, Plan
 from aucuba_engine.progress import Progress, unwatched
+from aucuba_engine.reading import values
 from aucuba_engine.reading.dataset import Column, Dataset
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice, NotReady, Severity
@@ -235,13 +237,20 @@ class Study:
             )
         return [*notices, *self.dataset.notices]
 
+    @cached_property
+    def held_out(self) -> int:
+        """A checksum of who validates. By a column, that is the same whoever is left out."""
+        if (validation := self.plan.validation) and validation.column and validation.value is not None:
+            return zlib.crc32(f"{validation.column}={values.key(validation.value)}".encode())
+        return zlib.crc32(self.cohort.rows[~self.cohort.development].astype("<i8").tobytes())
+
     def saw_validation(self, column: Column) -> bool:
         """Whether validation patients may have helped to choose the cutoff that `column` was split at."""
         validation = self.plan.validation
         if not (column.chosen_from_data and validation) or validation.file:
             return False
         recipe = next(recipe for recipe in self.plan.new_columns if recipe.name == column.name)
-        own = recipe.chosen_from_data and recipe.held_out != self.cohort.held_out
+        own = recipe.chosen_from_data and recipe.held_out != self.held_out
         return own or any(map(self.saw_validation, column.sources))
 
     @property
@@ -280,8 +289,8 @@ class Study:
         in_sample = self.cohort.development != piece.part.validates
         places, rows, done = (np.cumsum(in_sample) - 1)[piece.rows], int(in_sample.sum()), 0
 
-        def own(values: Floats) -> Floats:
-            return values if len(places) == rows else values.take(places, axis=1)
+        def own(batch: Floats) -> Floats:
+            return batch if len(places) == rows else batch.take(places, axis=1)
 
         for drawn in self._weights(rows):
             (pulse := partial(self.progress, done, self.resamples))()

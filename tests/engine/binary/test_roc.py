@@ -210,3 +210,9 @@ def test_a_model_of_noise_is_graded_on_its_corrected_auc():
     found = Analysed(study, "roc")
     assert found.row(predictor="m")["auc"] > 0.7
     assert "poor discrimination" in found.summary
+
+
+def test_the_cohort_table_keeps_the_digits_of_a_group_with_small_values():
+    data = {"y": [1] * 7 + [0] * 3, "hcg": [*range(1000, 1700, 100), 0.17, 0.21, 0.25]}
+    (row,) = Analysed(study_of(data, analyses={"roc": {"describe": ["hcg"]}}), "roc").tables["cohort"]
+    assert row["column_2"] == "0.21 (0.19 to 0.23)"

@@ -368,6 +368,7 @@ def test_a_new_column_that_cannot_be_made_refuses_on_use():
         "一级 二级 三级 四级",
         "cardiac ICU vascular",
         "a v z",
+        "I IE II IIE III IIIS IV",
     ],
 )
 def test_stages_stand_in_their_order(stages):

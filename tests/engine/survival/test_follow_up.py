@@ -136,9 +136,30 @@ def test_a_saved_split_has_its_negative_group_as_the_reference(marker):
         *[(name, "years") for name in ("time_yrs", "追跡期間（年）", "5-year OS (years)")],
         *[
             (name, None)
-            for name in ("time", "5-year survival time", "28 day follow-up", "年齢", "days or months")
+            for name in (
+                "time",
+                "5-year survival time",
+                "28 day follow-up",
+                "年齢",
+                "OS_5_year_time",
+                "time.5.year",
+                "Death within one year",
+                "OS (weeks) at year 2",
+                "days or months",
+            )
         ],
     ],
 )
 def test_a_columns_name_may_give_its_unit(name, unit):
     assert unit_named_in(name) == unit
+
+
+def test_leaving_out_more_rows_does_not_spoil_validation_by_a_column():
+    by_sex, fewer = {"validation": {"column": "g", "value": 1}}, [{"column": "a", "rule": "<", "value": 5}]
+    assert not with_split("a", by_sex, **by_sex, filters=fewer).leaks
+
+
+def test_whole_years_with_a_plus_are_times_though_they_look_like_grades():
+    years = np.minimum(np.ceil(DATA["time"] / 365), 4)
+    marked = study(2, time=[t if died else f"{t:.0f}+" for t, died in zip(years, DIED, strict=True)])
+    assert marked.cohort.time == pytest.approx(years)

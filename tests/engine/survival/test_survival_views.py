@@ -309,3 +309,27 @@ def test_axis_limits_keep_the_numbers_at_risk_and_count_them_at_the_new_ticks():
 def test_a_median_keeps_the_one_limit_that_it_has():
     table = Table.of("t", MEDIAN.title, [MEDIAN], [{MEDIAN.key: Estimate(6.0, 3.5, np.nan)}])
     assert TableText(table, "en").cell(0, 0) == "6 (3.5 to –*)"
+
+
+@pytest.mark.parametrize(
+    ("options", "ordinary"),
+    [
+        ({}, True),
+        ({"dragged": {"x": 0}}, False),
+        ({"methods": ["fixed"], "fixed": {"x": 0}}, False),
+        ({"methods": ["fixed"], "fixed": {"x": 0}, "prespecified": True}, True),
+    ],
+)
+def test_a_cutoff_picked_by_eye_is_corrected_in_validation_rows_too(options, ordinary):
+    found = analysed(cohort(), "x", options=options, validation={"column": "set", "value": 1})
+    validation = found.tables["groups_compared"][1]
+    assert [validation.get(key) is None for key in ("logrank_p_corrected", "logrank_p")] == [
+        ordinary,
+        not ordinary,
+    ]
+
+
+def test_the_methods_text_leads_with_the_cutoff_that_the_results_use():
+    found = analysed(cohort(), "x", options={"methods": ["logrank", "youden"]})
+    assert "(Largest log-rank statistic)" in found.summary
+    assert "As an alternative: Cutoffs were chosen to maximise the Youden index" in found.methods

@@ -156,10 +156,8 @@ def _range_cells(study: Study, cut: Applied) -> dict[str, Any]:
 
 
 def _told(study: Study, leader: Applied) -> list[Applied]:
-    """Dragging the line does not push a pre-specified cutoff out of the Results."""
-    options = study.plan.analyses.cutoffs
-    behind = leader.method == "dragged" and options.prespecified and "fixed" in options.methods
-    return [leader, *(choosing.by_method(study, leader.piece, "fixed") if behind else ())]
+    others = wording.told_with(study.plan.analyses.cutoffs, leader.method)
+    return [leader, *(cut for method in others for cut in choosing.by_method(study, leader.piece, method))]
 
 
 def _sentence(study: Study, cut: Applied) -> Message:

@@ -40,6 +40,11 @@ def by_precedence(options: Options) -> list[str]:
     return list(dict.fromkeys(("dragged", *prespecified, *options.methods)))
 
 
+def told_with(options: Options, leader: str) -> list[str]:
+    """Dragging the line does not push a pre-specified cutoff out of the Results."""
+    return ["fixed"] * (leader == "dragged" and options.prespecified and "fixed" in options.methods)
+
+
 def with_method(rule: str, options: Options, method: str) -> Message:
     return Message("{name} ({details})", name=rule, details=[method_cell(options, method).text])
 
@@ -80,7 +85,7 @@ def cutoff_methods(options: Options, methods: Collection[str]) -> list[Method]:
                 target=options.min_specificity,
             )
         )
-    ordered = [method for method in METHOD_NAMES if method in set(methods)]
+    ordered = list(dict.fromkeys(methods))
     for method in [method for method in ordered if method not in TYPED][1:]:
         text = Message("As an alternative: {sentence}", sentence=sentences[method].text)
         sentences[method] = Method(text, sentences[method].cites)

@@ -80,7 +80,7 @@ def _rows(study: Study, column: Column, groups: list[Bools]) -> Iterator[Row]:
         split = [values[among & ~np.isnan(values)] for among in groups]
         ranked = split if by_mean else [column.ranking()[rows][among & ~np.isnan(values)] for among in groups]
         test, p = group_tests.compare_values(ranked[1:], by_mean) if len(groups) > 2 else ("welch", np.nan)
-        places = _decimals(split[0], by_mean)
+        places = max(_decimals(group, by_mean) for group in split)
         yield {
             "term": column.name,
             "group": Message("Mean (SD)") if by_mean else Message("Median (IQR)"),
@@ -120,12 +120,13 @@ def _is_grade(values: Floats) -> bool:
 
 
 def _decimals(values: Floats, by_mean: bool) -> int:
-    """One number for the whole row: three digits of a typical value, but no finer than the data."""
+    """Three digits of a typical value, or more if values differ little, but no finer than the data."""
     if not len(sizes := np.abs(values[values != 0])):
         return 0
     low, middle, high = quartiles(sizes)
-    wanted = max(2 - math.floor(math.log10(min(middle, 10 * (high - low) or middle))), 0)
-    given = next((k for k in range(wanted) if np.array_equal(values.round(k), values)), wanted)
+    typical = np.clip(10 * (high - low) or middle, middle / 100, middle)
+    wanted = max(2 - math.floor(math.log10(typical)), 0)
+    given = next((k for k in range(wanted) if np.allclose(values.round(k), values, 1e-12, 0)), wanted)
     return min(wanted, given + (by_mean or given == 0))
 
 

@@ -54,7 +54,12 @@ def timed_cutoffs(study: Study) -> Section:
     spoken = headline([at.piece for at in leaders])
     tied = [at.name for (at, _), cuts in found.items() if len(cuts) > 1]
     return Section(
-        tuple(_sentence(study, at, cut) for at, cut in leaders.items() if cut and at.piece in spoken),
+        tuple(
+            _sentence(study, at, cut)
+            for at, leader in leaders.items()
+            if leader and at.piece in spoken
+            for cut in (leader, *(c for m in wording.told_with(options, leader.method) for c in found[at, m]))
+        ),
         tuple(_plot(study, at, cut) for at, cut in leaders.items() if not at.piece.part.validates),
         tuple(table for table in tables if len(table)),
         (*curve_notices(every), *wording.fixed_notices(study, options), *wording.tied_notices(tied)),

@@ -101,12 +101,12 @@ def at_cutoff(study: Study, cut: Cut) -> Grouping:
     def work() -> Grouping:
         scored, column = choosing.scored(study, piece, cut.horizon), piece.predictor.choice.column
         made = bool(column and study.dataset[column].chosen_from_data) or piece.is_apparent
+        stated = wording.is_prespecified(study.plan.analyses.survival_roc, cut.method)
+        chosen = made or not stated
         if piece.part.validates:
-            made = chosen = any(
-                study.saw_validation(study.dataset[name]) for name in piece.predictor.choice.columns
-            )
-        else:
-            chosen = made or not wording.is_prespecified(study.plan.analyses.survival_roc, cut.method)
+            made = any(study.saw_validation(study.dataset[name]) for name in piece.predictor.choice.columns)
+            # Whoever drags or types a cutoff can watch the validation figures while doing so.
+            chosen = made or (cut.method in wording.TYPED and not stated)
         positive = (scored.score >= cut.cutoff).astype(np.int8)
         search = None
         if chosen and not made:

@@ -225,7 +225,8 @@ def _in_brief(study: Study, grouping: Grouping) -> Iterator[Message]:
     if len(grouping.names) != 2:
         return
     row = groups.compared(study, grouping)
-    if not (grouping.from_outcomes or is_undefined(row["hazard_ratio"].value)):
+    # A cause-specific hazard ratio can point the other way from the curves and Gray's test.
+    if not (grouping.from_outcomes or has_competing(study) or is_undefined(row["hazard_ratio"].value)):
         yield Message("HR {ratio:ratio}", ratio=row["hazard_ratio"].value)
     if (p := _p(study, grouping, row)) is not None:
         yield Message("corrected p {p:p}", p=p) if grouping.from_outcomes else Message("p {p:p}", p=p)
@@ -254,7 +255,7 @@ def _as_column(study: Study, cut: Cut) -> Iterator[Fix]:
         (predictor.sign * value + 0.0,),
         "higher" if predictor.sign > 0 else "lower",
         chosen_from_data=not wording.is_prespecified(study.plan.analyses.survival_roc, cut.method),
-        held_out=study.cohort.held_out,
+        held_out=study.held_out,
         descending=predictor.sign < 0,
     )
     yield Fix(
