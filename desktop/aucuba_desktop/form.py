@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import msgspec
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QToolTip, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from aucuba_desktop.language import tr
 from aucuba_desktop.session import Session
-from aucuba_desktop.widgets import Choice, caption, label, retab, reveal, short, tip
+from aucuba_desktop.widgets import Choice, caption, label, retab, reveal, short
 from aucuba_engine.plan import Plan, PlanPath
 from aucuba_engine.report.message import Message, Text
 
@@ -124,6 +124,8 @@ class Form(QWidget):
         """An empty field restores the default."""
         made = QLineEdit(placeholderText=tr(hint))
         made.setMinimumWidth(56)
+        problem = label(name="warning")
+        problem.setMargin(6)
         made.setObjectName(".".join(map(str, path)))
 
         def follow(plan: Plan) -> None:
@@ -138,16 +140,19 @@ class Form(QWidget):
                 return
             made.setModified(False)
             typed = made.text().strip()
+            problem.clear()
             try:
                 plan = self.session.plan.set(path, read(typed) if typed else None)
             except (ValueError, msgspec.ValidationError):
-                QToolTip.showText(made.mapToGlobal(made.rect().center()), tip(not_allowed(typed)), made)
+                problem.setText(tr(not_allowed(typed)))
             else:
                 self.session.set_plan(plan)
-            follow(self.session.plan)
+            self.refresh()
 
         made.editingFinished.connect(commit)
         self.add(title, made, follow, when)
+        self.add(None, problem, when=lambda plan: problem.text() and when(plan))
+        self.rows.setRowVisible(problem, False)
         return made
 
     def number(

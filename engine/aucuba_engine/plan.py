@@ -39,7 +39,7 @@ class NewColumn(Choices, frozen=True):
     # A value equal to a cut joins the group above it, or with "lower" the group below.
     cut_joins: Literal["higher", "lower"] = "higher"
     chosen_from_data: bool = False
-    # If so, `Study.held_out` at the time.
+    # If so, a checksum of the validation sample at the time.
     held_out: int | None = None
     # The highest group comes first, and so is a model's reference.
     descending: bool = False

@@ -120,13 +120,13 @@ class Watch:
         print(f"| {name} | {1000 * sorted(first for first, _, _ in moves)[10]:.0f} | | |")
 
 
-def plans():
-    markers = [{"column": name} for name in MARKERS[:3]]
+def plans(count=3):
+    markers = [{"column": name} for name in MARKERS[:count]]
     binary = {"outcome": {"column": "y", "event": [1]}, "predictors": markers}
     return {
-        "3 markers": binary,
+        f"{count} markers": binary,
         "6-term model": binary | {"predictors": [{"name": "model", "terms": MARKERS[:6]}, markers[0]]},
-        "3 markers, 3 horizons": binary
+        f"{count} markers, 3 horizons": binary
         | {"outcome": {"column": "status", "event": [1], "time": "time"}, "horizons": HORIZONS},
     }
 
@@ -147,15 +147,10 @@ def launch():
 
 def batch(folder, seed):
     print("| Batch command | Rows | Output | Seconds | Peak GB |\n|---|---|---|---|---|")
-    for name, plan in plans().items():
+    runs = [(200, "json"), (5_000, "xlsx"), (5_000, "docx"), (100_000, "json"), (1_000_000, "json")]
+    for name, plan in (plans() | plans(10)).items():
         (folder / "plan.json").write_text(json.dumps(plan))
-        for rows, suffix in (
-            (200, "json"),
-            (5_000, "xlsx"),
-            (5_000, "docx"),
-            (100_000, "json"),
-            (1_000_000, "json"),
-        ):
+        for rows, suffix in runs if name in plans() else runs[-2:]:
             command = [
                 sys.executable,
                 "-m",
@@ -180,10 +175,9 @@ def in_the_window(parts, folder, seed):
         watch.open(saved(folder, 5_000, seed))
         for name, plan in plans().items():
             watch.choose(name, plan)
-            watch.report(
-                f"{name}: Excel export",
-                partial(watch.window.workspace.exports.write_document, folder / "out.xlsx"),
-            )
+            export = partial(watch.window.workspace.exports.write_document, folder / "out.xlsx")
+            watch.report(f"{name}: Excel export", export)
+            watch.report(f"{name}: Excel export, once worked out", export)
             watch.each_view(name)
     if "million" in parts:
         watch.open(saved(folder, 1_000_000, seed))

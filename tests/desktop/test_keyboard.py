@@ -50,3 +50,11 @@ def test_the_export_shortcut_works_from_a_text_field(user):
     user.keys("Ctrl+Shift+X")
     assert "xlsx" in user.dialog.selectedNameFilter()
     user.dialog.reject()
+
+
+def test_a_refused_entry_is_explained_until_it_is_put_right(user):
+    user.open(MAYO)
+    user.type("Horizons", "1年")
+    assert ("“1年” can't be used" in user.words, user.plan.horizons) == (True, (1, 3, 5))
+    user.type("Horizons", "2")
+    assert ("can't be used" in user.words, user.plan.horizons) == (False, (2,))

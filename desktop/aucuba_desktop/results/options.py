@@ -104,11 +104,9 @@ def screening(form: Form, overview: Overview) -> None:
 
 
 def cohort_table(form: Form, overview: Overview) -> None:
-    _pick_columns(
-        form,
-        (*ROC, "describe"),
-        [info.name for info in overview.columns if info.kind != "date" and not info.is_identifier],
-    )
+    outcome = form.session.plan.get(("outcome", "column"))
+    offered = (info.name for info in overview.columns if info.kind != "date" and not info.is_identifier)
+    _pick_columns(form, (*ROC, "describe"), [name for name in offered if name != outcome])
     form.choice(
         Message("Columns by"),
         (*ROC, "describe_by"),

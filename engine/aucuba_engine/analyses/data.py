@@ -12,6 +12,8 @@ from aucuba_engine.reading.table import listed
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.report import Method, Report, Section
 from aucuba_engine.report.table import Field, Row, Table
+from aucuba_engine.study.cautions import cautions
+from aucuba_engine.study.leaks import leaks
 from aucuba_engine.study.parts import SAMPLE_NAMES
 from aucuba_engine.study.study import Study
 
@@ -53,7 +55,7 @@ def data_report(study: Study) -> Report:
         Table.of("patients", Message("Patients for each predictor"), (*WHO, N, EVENTS, MISSING), counts),
         Table.of("settings", Message("Settings"), (SETTING, VALUE), settings),
     )
-    section = Section((cohort.banner,), (), tables, tuple(study.notices), tuple(_methods(study)))
+    section = Section((cohort.banner,), (), tables, tuple(cautions(study)), tuple(_methods(study)))
     return Report("data", Message("Data"), {"data": section})
 
 
@@ -68,7 +70,7 @@ def _methods(study: Study) -> Iterator[Method]:
     plan = study.plan
     if plan.outcome:
         yield Method(Message("The outcome was “{column}”.", column=plan.outcome.column))
-    if any(notice.code == "detection_limit" for notice in study.notices):
+    if any(notice.code == "detection_limit" for notice in cautions(study)):
         yield Method(
             Message(
                 "Results beyond a detection limit were ranked just beyond it; in models and logarithms they "
@@ -95,7 +97,7 @@ def _methods(study: Study) -> Iterator[Method]:
         )
     if plan.validation:
         fixed = Message("Models and cutoffs were fixed in the development sample, then applied unchanged.")
-        yield from map(Method, [notice.text for notice in study.leaks] or [fixed])
+        yield from map(Method, [notice.text for notice in leaks(study)] or [fixed])
     quantiles = [new.name for new in plan.new_columns if new.operation in ("median", "tertiles")]
     if quantiles := [name for name in quantiles if name in plan.used_columns]:
         yield Method(

@@ -12,6 +12,7 @@ from aucuba_engine.reading.dataset import Column, Dataset
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, NotReady, Refusal
 from aucuba_engine.stats.arrays import Ints
+from aucuba_engine.study.cautions import cautions
 from aucuba_engine.study.study import Study
 
 MOST_LEVELS = 30
@@ -74,7 +75,7 @@ def overview(study: Study, earlier: Overview | None = None) -> Overview:
             )
         )
     with suppress(Refusal):
-        notices = tuple(study.notices)
+        notices = tuple(cautions(study))
         gaps = {p.name: cohort.rows[~p.complete] for p in study.compared if not p.complete.all()}
         left_out |= {Message("No usable value for {name}", name=name): rows for name, rows in gaps.items()}
         if gaps:

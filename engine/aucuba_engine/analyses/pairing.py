@@ -35,7 +35,7 @@ def nested_cells(test: ChiSquare, piece: Slice) -> dict[str, float]:
 
 def nested_notice(pairs: Sequence[tuple[Slice, Slice]]) -> Notice:
     text = Message(
-        "One of {names} contains another. On the patients they were fitted to, a test of their AUCs is not "
+        "Among {names}, one is part of another. On the patients they were fitted to, a test of their AUCs is not "
         "valid, so the likelihood-ratio test is given.",
         names=list(dict.fromkeys(piece.predictor.name for pair in pairs for piece in pair)),
     )

@@ -1,7 +1,6 @@
 """A plan applied to a dataset. Whatever is worked out once is kept for every view."""
 
 import itertools
-import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
@@ -11,13 +10,11 @@ from msgspec.structs import replace
 
 from aucuba_engine.cohort import Cohort, select_cohort
 from aucuba_engine.fitting.design import one_outcome_only
-from aucuba_engine.follow_up import OPEN_ENDED
 from aucuba_engine.plan import Analyses, Figures, Plan
 from aucuba_engine.progress import Progress, unwatched
-from aucuba_engine.reading import values
-from aucuba_engine.reading.dataset import Column, Dataset
+from aucuba_engine.reading.dataset import Dataset
 from aucuba_engine.report.message import Message
-from aucuba_engine.report.notice import Fix, Notice, NotReady, Severity
+from aucuba_engine.report.notice import NotReady
 from aucuba_engine.report.report import Method
 from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.resampling import bootstrap_weights
@@ -131,7 +128,7 @@ class Study:
         return self.keep((predictor, part, narrowing), cut)
 
     def every_slice(self) -> list[Slice]:
-        return [self.slice(predictor, part) for part in self.parts for predictor in self._ticked]
+        return [self.slice(predictor, part) for part in self.parts for predictor in self.ticked]
 
     def slices(self, *, shared: bool = False) -> list[Slice]:
         """The usable slices of the first predictors: on their own rows, or on the rows that all have."""
@@ -203,68 +200,6 @@ class Study:
                 yield Refits(own(drawn)[kept], risks[kept], fits.coefficients[kept, 1:] != 0)
 
     @property
-    def notices(self) -> list[Notice]:
-        """What bears on every analysis: the file, the columns in use, the models and the samples."""
-        notices = self.leaks
-        plan = self.plan
-        # Stray text in these is a value like any other, and not a number that went missing.
-        grouping = {plan.get(("outcome", "column")), plan.get(("validation", "column")), plan.subgroup}
-        grouping -= {name for choice in plan.predictors for name in choice.columns}
-        for name in plan.used_columns:
-            for notice in self.dataset[name].notices:
-                if notice.code == "detection_limit" and name == plan.get(("outcome", "time")):
-                    notices.append(Notice("open_ended_times", OPEN_ENDED, Severity.NOTE))
-                elif notice.code != "unreadable_cells" or name not in grouping:
-                    notices.append(notice)
-        for predictor in self._ticked:
-            notices += predictor.model.notices if predictor.is_model else ()
-        if unusable := [piece.name for piece in self.every_slice() if not piece.usable]:
-            text = Message(
-                "Left out for want of patients both with and without the event: {names}.", names=unusable
-            )
-            notices.append(Notice("one_outcome_only", text, Severity.WARNING))
-        if self.parts[-1].shares_controls:
-            notices.append(Notice("shared_controls", self.shared_controls, Severity.NOTE))
-        if len(self._ticked) > MOST_COMPARED:
-            text = Message(
-                "Only the table of AUCs goes past the first {most} predictors.", most=MOST_COMPARED
-            )
-            notices.append(Notice("many_predictors", text))
-        if self.plan.timed and self.plan.prevalence:
-            text = Message("A stated prevalence is not used with follow-up times.")
-            notices.append(
-                Notice("prevalence_unused", text, fixes=(Fix(Message("Remove"), ("prevalence",), None),))
-            )
-        return [*notices, *self.dataset.notices]
-
-    @cached_property
-    def held_out(self) -> int:
-        """A checksum of who validates. By a column, that is the same whoever is left out."""
-        if (validation := self.plan.validation) and validation.column and validation.value is not None:
-            return zlib.crc32(f"{validation.column}={values.key(validation.value)}".encode())
-        return zlib.crc32(self.cohort.rows[~self.cohort.development].astype("<i8").tobytes())
-
-    def saw_validation(self, column: Column) -> bool:
-        """Whether validation patients may have helped to choose the cutoff that `column` was split at."""
-        validation = self.plan.validation
-        if not (column.chosen_from_data and validation) or validation.file:
-            return False
-        recipe = next(recipe for recipe in self.plan.new_columns if recipe.name == column.name)
-        own = recipe.chosen_from_data and recipe.held_out != self.held_out
-        return own or any(map(self.saw_validation, column.sources))
-
-    @property
-    def leaks(self) -> list[Notice]:
-        names = filter(None, (*self.plan.used_columns, self.plan.analyses.survival_roc.groups))
-        columns = filter(None, map(self.dataset.columns.get, dict.fromkeys(names)))
-        leaked = [column.name for column in columns if self.saw_validation(column)]
-        text = Message(
-            "The cutoff of {columns} was not chosen with these validation patients held out, so they can't validate it.",
-            columns=leaked,
-        )
-        return [Notice("validation_leak", text, Severity.WARNING)] * bool(leaked)
-
-    @property
     def shared_controls(self) -> Message:
         return Message(
             "Each level of “{column}” is set against all patients without the event.",
@@ -277,7 +212,7 @@ class Study:
         return (Method(text),) if self.resamples else ()
 
     @property
-    def _ticked(self) -> list[Predictor]:
+    def ticked(self) -> list[Predictor]:
         """Perhaps none: screening and the cohort table need no predictor."""
         return self.predictors if self.plan.predictors else []
 

@@ -12,6 +12,7 @@ from aucuba_engine.report.plot import Label
 from aucuba_engine.report.table import Dash
 from aucuba_engine.report.table_text import TableText
 from aucuba_engine.stats.intervals import Z
+from aucuba_engine.study.cautions import cautions
 
 PLAIN = ["age", "bili", "albumin"]
 KINDS = [("logistic", None), ("cox", 60)]
@@ -190,7 +191,7 @@ def test_noise_is_not_presented_as_a_finding(selection, study_of, view):
     section = view(study, "coefficients")
     assert "no evidence" in say(section.summary[0])
     assert {"no_overall_evidence", "few_events"} <= {
-        notice.code for notice in (*section.notices, *study.notices)
+        notice.code for notice in (*section.notices, *cautions(study))
     }
 
 
@@ -238,7 +239,7 @@ def test_small_odd_tables_give_results_or_a_message(seed, study_of, pbc):
         except Refusal:
             continue
         words = [
-            say(text) for text in (*section.summary, *(n.text for n in (*section.notices, *study.notices)))
+            say(text) for text in (*section.summary, *(n.text for n in (*section.notices, *cautions(study))))
         ]
         for text in (TableText(table, "en") for table in section.tables):
             words += [text.cell(*place) for place in np.ndindex(text.shape)]

@@ -8,6 +8,8 @@ from aucuba_engine.analyses.data import data_report
 from aucuba_engine.analyses.survival import KAPLAN_MEIER
 from aucuba_engine.report.message import say
 from aucuba_engine.report.notice import Refusal
+from aucuba_engine.study.cautions import cautions
+from aucuba_engine.study.leaks import leaks
 from aucuba_engine.study.parts import unit_named_in
 from aucuba_engine.study.study import Study
 from studies import Analysed, pbc, study_of
@@ -62,7 +64,7 @@ def test_a_time_beyond_a_limit_is_followed_past_it(written):
     capped = study(time=[written if time > 1800 else time for time in DATA["time"]])
     assert auc(capped) == pytest.approx(auc(study()))
     assert capped.cohort.event.sum() == np.sum(DIED & (DATA["time"] <= 1800))
-    assert [notice.code for notice in capped.notices] == ["open_ended_times"]
+    assert [notice.code for notice in cautions(capped)] == ["open_ended_times"]
 
 
 def test_a_plus_may_mark_every_censored_time():
@@ -156,7 +158,7 @@ def test_a_columns_name_may_give_its_unit(name, unit):
 
 def test_leaving_out_more_rows_does_not_spoil_validation_by_a_column():
     by_sex, fewer = {"validation": {"column": "g", "value": 1}}, [{"column": "a", "rule": "<", "value": 5}]
-    assert not with_split("a", by_sex, **by_sex, filters=fewer).leaks
+    assert not leaks(with_split("a", by_sex, **by_sex, filters=fewer))
 
 
 def test_whole_years_with_a_plus_are_times_though_they_look_like_grades():

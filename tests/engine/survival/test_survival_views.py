@@ -304,6 +304,7 @@ def test_axis_limits_keep_the_numbers_at_risk_and_count_them_at_the_new_ticks():
         str(np.sum((columns["t"] >= 500) & (columns["set"] == 1))),
     )
     assert min(np.nanmin(mark.y) for mark in cut.marks if isinstance(mark, Line)) >= 0.5
+    assert {mark.x.max() for mark in cut.marks if isinstance(mark, Line)} == {500}
 
 
 def test_a_median_keeps_the_one_limit_that_it_has():

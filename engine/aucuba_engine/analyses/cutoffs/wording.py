@@ -23,7 +23,7 @@ METHOD_NAMES = {
     "dragged": Message("Dragged, exploratory"),
 }
 BESIDE_AUC = Method(Message("The cutoff given with each AUC maximises the Youden index."), ("youden1950",))
-AT_YOUDEN = Message("The cutoff is the one with the highest Youden index.")
+AT_YOUDEN = Message("The cutoff is the one with the highest Youden index. Equally good ones have a row each.")
 
 
 def is_prespecified(options: Options, method: str) -> bool:

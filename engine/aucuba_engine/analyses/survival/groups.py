@@ -22,6 +22,7 @@ from aucuba_engine.stats.censoring import FollowUp, LifeTable
 from aucuba_engine.stats.cox import fit_cox
 from aucuba_engine.stats.curve import Ranking
 from aucuba_engine.stats.intervals import Estimate, log_wald
+from aucuba_engine.study.leaks import saw_validation
 from aucuba_engine.study.parts import Horizon, Part
 from aucuba_engine.study.rules import rule_text
 from aucuba_engine.study.study import Study
@@ -104,7 +105,7 @@ def at_cutoff(study: Study, cut: Cut) -> Grouping:
         stated = wording.is_prespecified(study.plan.analyses.survival_roc, cut.method)
         chosen = made or not stated
         if piece.part.validates:
-            made = any(study.saw_validation(study.dataset[name]) for name in piece.predictor.choice.columns)
+            made = any(saw_validation(study, study.dataset[name]) for name in piece.predictor.choice.columns)
             # Whoever drags or types a cutoff can watch the validation figures while doing so.
             chosen = made or (cut.method in wording.TYPED and not stated)
         positive = (scored.score >= cut.cutoff).astype(np.int8)
@@ -148,7 +149,7 @@ def by_column(study: Study, name: str, part: Part) -> Grouping | None:
     if not len(rows):
         return None
     known, search = FollowUp(require_follow_up(study)[rows], cohort.status[rows]), None
-    chosen_here = study.saw_validation(column) if part.validates else column.chosen_from_data
+    chosen_here = saw_validation(study, column) if part.validates else column.chosen_from_data
     if chosen_here and len(present) == 2 and not any(s.chosen_from_data for s in column.sources):
         values = column.sources[0].ranking()[cohort.rows[rows]]
         search = _search(logrank.splits(known, Ranking(values)), int(np.sum(group == group[values.argmax()])))

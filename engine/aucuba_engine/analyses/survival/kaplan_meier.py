@@ -29,6 +29,7 @@ from aucuba_engine.report.table import Field, Row, Table, is_undefined
 from aucuba_engine.stats.cutoffs import printable
 from aucuba_engine.stats.intervals import Estimate
 from aucuba_engine.stats.survival_curve import incidence_interval, median_follow_up, median_time
+from aucuba_engine.study.leaks import held_out
 from aucuba_engine.study.parts import UNIT_NAMES, Horizon, time_scale
 from aucuba_engine.study.study import Study
 
@@ -255,7 +256,7 @@ def _as_column(study: Study, cut: Cut) -> Iterator[Fix]:
         (predictor.sign * value + 0.0,),
         "higher" if predictor.sign > 0 else "lower",
         chosen_from_data=not wording.is_prespecified(study.plan.analyses.survival_roc, cut.method),
-        held_out=study.held_out,
+        held_out=held_out(study),
         descending=predictor.sign < 0,
     )
     yield Fix(

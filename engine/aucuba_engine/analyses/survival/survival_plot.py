@@ -59,7 +59,8 @@ def survival_plot(
             # No interval exists at 0% or 100%, where the band closes on the curve.
             curves = np.where(np.isnan(curves), curves[0], curves)
             details = tuple(verdict) if name == grouping.names[-1] else ()
-            series = Series(f"{grouping.subject} {name}", palette_colour(k), details=details)
+            label = f"{grouping.subject} {name}"
+            series = Series(label, palette_colour(k), key=label, details=details)
             marks = _curve(series, times[:followed], curves, table.censored[k, :followed] > 0, rising)
             groups.append(Group(name, [*marks], times, np.append(table.at_risk[k], 0)))
     caption = Message("Cumulative incidence") if rising else Message("Kaplan-Meier curves")
@@ -82,7 +83,7 @@ def _with_table(plot: Plot, groups: list[Group], months: bool, x: Limits | None,
     for place, group in enumerate(groups):
         height = low - (2.2 + place) * line
         at_risk = group.at_risk[np.searchsorted(group.times, ticks * (1 - 1e-12))]
-        marks += (_above(mark, low) for mark in group.marks)
+        marks += (_within(mark, last, low) for mark in group.marks)
         marks += [Label(format_number(n, "count"), at, height) for at, n in zip(ticks, at_risk, strict=True)]
         lines.append((height, group.name))
     labels = tuple((float(at), format_number(at, "significant")) for at in ticks)
@@ -95,16 +96,19 @@ def _with_table(plot: Plot, groups: list[Group], months: bool, x: Limits | None,
     )
 
 
-def _above(mark: Mark, low: float) -> Mark:
-    """Kept out of the table."""
+def _within(mark: Mark, last: float, low: float) -> Mark:
+    """Up to the last time, and out of the table."""
+    assert isinstance(mark, Band | Line | Points)
+    # A curve keeps one more point, which carries its step on to the limit.
+    kept = slice(np.count_nonzero(mark.x <= last) + (not isinstance(mark, Points)))
+    x = np.minimum(mark.x[kept], last)
     if isinstance(mark, Band):
-        return replace(mark, low=np.maximum(mark.low, low), high=np.maximum(mark.high, low))
-    assert isinstance(mark, Line | Points)
-    shown = mark.y >= low - 1e-9
+        return replace(mark, x=x, low=np.maximum(mark.low[kept], low), high=np.maximum(mark.high[kept], low))
+    shown = mark.y[kept] >= low - 1e-9
     if isinstance(mark, Line):
         # The step that crosses the limit is drawn as far as it.
         shown = np.convolve(shown, [1, 1, 1])[1:-1] > 0
-    return replace(mark, y=np.where(shown, np.maximum(mark.y, low), np.nan))
+    return replace(mark, x=x, y=np.where(shown, np.maximum(mark.y[kept], low), np.nan))
 
 
 def _curve(series: Series, times: Floats, incidence: Floats, censored: Bools, rising: bool) -> Iterator[Mark]:

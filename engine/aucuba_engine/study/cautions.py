@@ -1,0 +1,40 @@
+"""What a user must be told about a study, whichever view is showing."""
+
+from aucuba_engine.follow_up import OPEN_ENDED
+from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Fix, Notice, Severity
+from aucuba_engine.study.leaks import leaks
+from aucuba_engine.study.study import MOST_COMPARED, Study
+
+
+def cautions(study: Study) -> list[Notice]:
+    """What bears on every analysis: the file, the columns in use, the models and the samples."""
+    notices = leaks(study)
+    plan = study.plan
+    # Stray text in these is a value like any other, and not a number that went missing.
+    grouping = {plan.get(("outcome", "column")), plan.get(("validation", "column")), plan.subgroup}
+    grouping -= {name for choice in plan.predictors for name in choice.columns}
+    for name in plan.used_columns:
+        for notice in study.dataset[name].notices:
+            if notice.code == "detection_limit" and name == plan.get(("outcome", "time")):
+                notices.append(Notice("open_ended_times", OPEN_ENDED, Severity.NOTE))
+            elif notice.code != "unreadable_cells" or name not in grouping:
+                notices.append(notice)
+    for predictor in study.ticked:
+        notices += predictor.model.notices if predictor.is_model else ()
+    if unusable := [piece.name for piece in study.every_slice() if not piece.usable]:
+        text = Message(
+            "Left out for want of patients both with and without the event: {names}.", names=unusable
+        )
+        notices.append(Notice("one_outcome_only", text, Severity.WARNING))
+    if study.parts[-1].shares_controls:
+        notices.append(Notice("shared_controls", study.shared_controls, Severity.NOTE))
+    if len(study.ticked) > MOST_COMPARED:
+        text = Message("Only the table of AUCs goes past the first {most} predictors.", most=MOST_COMPARED)
+        notices.append(Notice("many_predictors", text))
+    if study.plan.timed and study.plan.prevalence:
+        text = Message("A stated prevalence is not used with follow-up times.")
+        notices.append(
+            Notice("prevalence_unused", text, fixes=(Fix(Message("Remove"), ("prevalence",), None),))
+        )
+    return [*notices, *study.dataset.notices]
