@@ -52,7 +52,7 @@ def youden(study):
 
 
 def decision(study):
-    benefit = Benefit(study, forecasts(study).usable[0], study.slices()[0])
+    benefit = Benefit(study, forecasts(study).usable[0])
     return benefit.on(Scale()), benefit.corrected(Scale())
 
 

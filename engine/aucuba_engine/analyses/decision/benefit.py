@@ -12,7 +12,6 @@ from aucuba_engine.stats.arrays import Floats, Ints
 from aucuba_engine.stats.intervals import Estimate, percentile
 from aucuba_engine.stats.net_benefit import HUNDREDTHS, Decisions, thresholds_met
 from aucuba_engine.stats.resampling import StandIns, mean_of_estimable
-from aucuba_engine.study.slice import Slice
 from aucuba_engine.study.study import Study
 
 
@@ -22,14 +21,17 @@ class Scale(NamedTuple):
 
 
 class Benefit:
-    def __init__(self, study: Study, forecast: Forecast, everyone: Slice) -> None:
-        """`everyone` holds the same sample in all subgroups, on the rows that all curves share."""
+    def __init__(self, study: Study, forecast: Forecast) -> None:
         options = study.plan.analyses.dca
         self.study, self.forecast, self.piece = study, forecast, forecast.piece
         self.thresholds: Floats = np.union1d(HUNDREDTHS, options.threshold)
         self.chosen = int(np.searchsorted(self.thresholds, options.threshold))
         self.harm = options.harm.get(self.piece.predictor.name, 0)
         self._prevalence = None if self.piece.part.subgroup else study.prevalence
+        everyone = self.piece
+        if self.piece.part.subgroup:
+            # On the rows that all curves share, so that they have one treat-all line.
+            everyone = next(p for p in study.slices(shared=True) if p.part.sample == self.piece.part.sample)
         self._own = in_population(study, self.piece, everyone)
         self._key = forecast, self.thresholds.tobytes(), np.any(self._own != 1) and everyone.event_share
         self.decisions = study.keep(

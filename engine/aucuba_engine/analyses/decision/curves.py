@@ -75,10 +75,7 @@ SCALES = {NET_BENEFIT: Scale(), STANDARDIZED: Scale(standardized=True), AVOIDED:
 
 def benefits_of(study: Study) -> tuple[Forecasts, list[Benefit]]:
     found = forecasts(study, shared=True)
-    everyone = {p.part.sample: p for p in study.slices(shared=True) if p.part.subgroup is None}
-    return found, parallel.each(
-        lambda each: Benefit(study, each, everyone[each.piece.part.sample]).worked_out(), found.usable
-    )
+    return found, parallel.each(lambda forecast: Benefit(study, forecast).worked_out(), found.usable)
 
 
 def decision_curves(study: Study) -> Section:
