@@ -18,7 +18,7 @@ from aucuba_engine.study.study import Study
 
 READ_AHEAD = 200
 # Resampling at once would compete with the window while it paints the first figures.
-PAINTING_SECONDS = 0.03
+PAINTING_SECONDS = 0.06
 
 
 class Calculated(NamedTuple):

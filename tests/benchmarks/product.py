@@ -15,6 +15,7 @@ import aucuba_engine  # noqa: F401  (it limits BLAS threads, before numpy loads)
 
 # isort: split
 import msgspec
+import numpy as np
 from cohorts import HORIZONS, MARKERS, cohort, panel
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -77,9 +78,10 @@ class Watch:
         return first - turns[0], turns[-1] - turns[0], max(b - a for a, b in itertools.pairwise(turns))
 
     def report(self, name, act):
-        print(
-            f"| {name} | " + " | ".join(f"{1000 * each:,.0f}" for each in self.time(act)) + " |", flush=True
-        )
+        self.print(name, self.time(act))
+
+    def print(self, name, seconds):
+        print(f"| {name} | " + " | ".join(f"{1000 * each:,.0f}" for each in seconds) + " |", flush=True)
 
     def open(self, path):
         self.window.begin(None)
@@ -88,22 +90,24 @@ class Watch:
     def choose(self, name, settings):
         self.report(name, lambda: self.window.session.set_plan(msgspec.convert(settings, Plan)))
 
-    def each_view(self, name):
-        """After a change of seed, which keeps nothing from before, and after ticking the last marker."""
+    def each_view(self, name, runs):
+        """Medians: after a change of seed, which keeps nothing from before, and after ticking the last marker."""
         session = self.window.session
         for key in dict.fromkeys(
             view.key for analysis in ANALYSES for view in analysis.views_for(session.plan)
         ):
             self.time(partial(self.window.workspace.show_view, key))
-            if self.window.workspace.tab.section:
-                self.report(f"{name}: {key}", partial(session.edit, ("seed",), session.plan.seed + 1))
+            afresh, ticked = [], []
+            for _ in range(runs if self.window.workspace.tab.section else 0):
+                afresh.append(self.time(partial(session.edit, ("seed",), session.plan.seed + 1)))
                 whole = session.plan.set(("seed",), session.plan.seed + 1)
                 self.time(
-                    partial(
-                        session.set_plan, msgspec.structs.replace(whole, predictors=whole.predictors[:-1])
-                    )
+                    partial(session.set_plan, whole.set(("predictors", len(whole.predictors) - 1), None))
                 )
-                self.report(f"{name}: {key}, one more marker", partial(session.set_plan, whole))
+                ticked.append(self.time(partial(session.set_plan, whole)))
+            if afresh:
+                self.print(f"{name}: {key}", np.median(afresh, axis=0))
+                self.print(f"{name}: {key}, one more marker", np.median(ticked, axis=0))
 
     def drag(self, name):
         space = self.window.workspace
@@ -178,12 +182,12 @@ def in_the_window(parts, folder, seed):
             export = partial(watch.window.workspace.exports.write_document, folder / "out.xlsx")
             watch.report(f"{name}: Excel export", export)
             watch.report(f"{name}: Excel export, once worked out", export)
-            watch.each_view(name)
+            watch.each_view(name, 3)
     if "million" in parts:
         watch.open(saved(folder, 1_000_000, seed))
         watch.choose("A million rows, 3 markers", plans()["3 markers"])
         watch.drag("A million rows, one move of the cutoff")
-        watch.each_view("A million rows")
+        watch.each_view("A million rows", 1)
     if "screening" in parts:
         (genes := panel(500, 20_000, seed)).to_csv(folder / "panel.csv", index=False)
         watch.open(folder / "panel.csv")

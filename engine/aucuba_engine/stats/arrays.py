@@ -35,3 +35,24 @@ def running(operation: np.ufunc, values: Floats) -> Floats:
     for step in range(1, values.shape[-1]):
         operation(totals[..., step - 1], totals[..., step], out=totals[..., step])
     return totals
+
+
+def ascending(values: Floats) -> tuple[Ints, Floats]:
+    """The order that sorts finite values, and the values in it.
+
+    Sorting is three times quicker than `argsort`, so each row's number rides in its value's last bits.
+    """
+    spare = (1 << len(values).bit_length()) - 1
+    keys = np.array(values, float).view(np.int64)
+    # As whole numbers, negative floats run backwards.
+    np.bitwise_xor(keys, np.iinfo(np.int64).max, out=keys, where=keys < 0)
+    keys &= ~spare
+    keys |= np.arange(len(values))
+    keys.sort()
+    order = np.bitwise_and(keys, spare, out=keys)
+    ordered = values[order]
+    if (ordered[1:] < ordered[:-1]).any():
+        # Some differ only in those bits.
+        mended = np.argsort(ordered, kind="stable")
+        return order[mended], ordered[mended]
+    return order, ordered

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aucuba_engine.stats.arrays import Bools, Floats, Ints, ratio
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, ascending, ratio
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +68,9 @@ class Ranking:
     """One score sorted once, to be counted under any weights."""
 
     def __init__(self, score: Floats) -> None:
-        self.order: Ints = np.argsort(-score)
-        ordered = score[self.order]
+        self.order, ordered = ascending(-score)
         self.ends: Ints = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
-        self.cutoffs: Floats = ordered[self.ends]
+        self.cutoffs: Floats = -ordered[self.ends]
 
     @cached_property
     def place(self) -> Ints:

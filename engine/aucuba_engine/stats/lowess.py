@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from aucuba_engine.stats.arrays import Bools, Floats, Ints, ratio, sums_by_bin
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, ascending, ratio, sums_by_bin
 
 SPAN, STEP = 2 / 3, 0.01
 # Past this many rows, sums run over narrow bins, which moves the curve by less than 1e-4.
@@ -16,8 +16,8 @@ class Lowess:
     """Local lines at `points`, each weighted by a tricube that ends at its `reach`."""
 
     def __init__(self, x: Floats, y: Floats, weights: Floats) -> None:
-        order = np.argsort(x)
-        x, y, weights = x[order], y[order], weights[order] / weights.mean()
+        order, x = ascending(x)
+        y, weights = y[order], weights[order] / weights.mean()
         self.points = _fitting_points(x)
         self.reach = _reach(x, weights, self.points)
         self._range = x[-1] - x[0]

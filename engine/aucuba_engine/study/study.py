@@ -19,16 +19,19 @@ from aucuba_engine.report.report import Method
 from aucuba_engine.stats.arrays import Bools, Floats
 from aucuba_engine.stats.resampling import bootstrap_weights
 from aucuba_engine.stats.selection import Pulse
+from aucuba_engine.study import parallel
 from aucuba_engine.study.parts import Horizon, Part, horizon_at, split
 from aucuba_engine.study.predictor import Predictor
 from aucuba_engine.study.slice import Slice
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 DEFAULT_RESAMPLES = 500
 # Past both of these, optimism is negligible and resampling is off unless the plan asks for it.
 LARGE_SAMPLE, LARGE_GROUP = 20_000, 1_000
 MOST_COMPARED = 12
+FEWEST_PARALLEL_ROWS = 20_000
 MOST_KEPT_WEIGHTS = 40_000_000
 # What was worked out for a predictor stays when it is unticked or changed, up to this many rows of them in all.
 MOST_UNUSED_VALUES = 100_000
@@ -74,6 +77,11 @@ class Study:
             # An export and the window may both get here. The first result stands, for identity matters.
             self._kept.setdefault(key, work())
         return self._kept[key]
+
+    def each(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """As `map`, on several cores where each piece is long enough to gain by it."""
+        small = self.quick and len(self.dataset) < FEWEST_PARALLEL_ROWS
+        return [work(item) for item in items] if small else parallel.each(work, items)
 
     @property
     def cohort(self) -> Cohort:

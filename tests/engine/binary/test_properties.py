@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from aucuba_engine.analyses.cutoffs.optimal import optimal_cutoffs
 from aucuba_engine.report.table_text import TableText
+from aucuba_engine.stats.arrays import ascending
 from studies import Analysed, study_of
 
 seeded = settings(max_examples=6, phases=[Phase.generate], derandomize=True, deadline=None, database=None)
@@ -109,3 +110,12 @@ def test_without_censoring_a_horizon_changes_nothing(data):
             Analysed(timed, analyses[1]).row(**labels, horizon=3),
         )
         assert [theirs[key] for key in keys] == pytest.approx([ours[key] for key in keys], abs=1e-7)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=40), st.integers(0, 3))
+def test_the_quick_sort_agrees_with_numpys_even_between_neighbouring_floats(values, steps):
+    values = np.array(values + [np.nextafter(value, 0) for value in values] * steps)
+    order, ordered = ascending(values)
+    assert sorted(order) == [*range(len(values))]
+    assert values[order].tolist() == ordered.tolist() == sorted(values)

@@ -22,7 +22,6 @@ from aucuba_engine.report.numbers import format_number
 from aucuba_engine.report.plot import Axis, padded
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Dash, Row, Table
-from aucuba_engine.study import parallel
 from aucuba_engine.study.study import Study
 
 BY_CONSTRUCTION = Message(
@@ -33,7 +32,7 @@ BY_CONSTRUCTION = Message(
 
 def calibration_curves(study: Study) -> Section:
     found = forecasts(study)
-    cells = dict(zip(found.usable, parallel.each(partial(_cells, study), found.usable), strict=True))
+    cells = dict(zip(found.usable, study.each(partial(_cells, study), found.usable), strict=True))
     beyond = dict.fromkeys(("slope", "observed_expected", "brier"), Dash(OUT_OF_RANGE))
     rows = [*cells.values(), *({**forecast.labels, **beyond} for forecast in found.out_of_range)]
     fitted_here = any(forecast.piece.risk_is_apparent for forecast in cells)
@@ -59,7 +58,7 @@ def calibration_curves(study: Study) -> Section:
             if each.piece.part is study.headline_part
             for text in _sentences(each, row)
         ),
-        tuple(parallel.each(partial(calibration_plot, study), in_order)),
+        tuple(study.each(partial(calibration_plot, study), in_order)),
         tuple(table for table in tables if len(table)),
         (*found.notices, *_notices(cells)),
         (*_methods(study, fitted_here), *found.methods),

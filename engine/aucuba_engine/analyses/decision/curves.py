@@ -18,7 +18,6 @@ from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import Dash, Field, Row, Table, dashed
 from aucuba_engine.stats.intervals import Estimate
 from aucuba_engine.stats.net_benefit import HUNDREDTHS
-from aucuba_engine.study import parallel
 from aucuba_engine.study.study import Study
 
 UNKNOWN = Message(
@@ -75,7 +74,7 @@ SCALES = {NET_BENEFIT: Scale(), STANDARDIZED: Scale(standardized=True), AVOIDED:
 
 def benefits_of(study: Study) -> tuple[Forecasts, list[Benefit]]:
     found = forecasts(study, shared=True)
-    return found, parallel.each(lambda forecast: Benefit(study, forecast).worked_out(), found.usable)
+    return found, study.each(lambda forecast: Benefit(study, forecast).worked_out(), found.usable)
 
 
 def decision_curves(study: Study) -> Section:

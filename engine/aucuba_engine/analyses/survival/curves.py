@@ -33,7 +33,6 @@ from aucuba_engine.report.table import Dash, Field, Row, Table, dashed
 from aucuba_engine.stats.censoring import CENSORED, COMPETING, EVENT
 from aucuba_engine.stats.contrasts import ChiSquare
 from aucuba_engine.stats.intervals import Estimate
-from aucuba_engine.study import parallel
 from aucuba_engine.study.study import MOST_COMPARED, Study
 
 CASES = Field("cases", Message("Cases"), "count", Message("Patients who had the event by the horizon."))
@@ -66,7 +65,7 @@ def timed_roc(study: Study) -> Section:
     listed = [judged(study, p, h) for p in study.every_slice() if p.usable for h in study.horizons]
     counts = [{**at.labels, **_counts(study, at)} for at in listed]
     tests = [{**row, **_test_cells(study, at)} for at, row in zip(listed, counts, strict=True)]
-    cutoffs = parallel.each(lambda pair: _with_cutoffs(study, *pair), zip(listed, tests, strict=True))
+    cutoffs = study.each(lambda pair: _with_cutoffs(study, *pair), zip(listed, tests, strict=True))
     rows = [row for own in cutoffs for row in own]
     panels, compared = _panels(study, [at for at in every if at.usable]), _comparisons(study)
     for at in listed:

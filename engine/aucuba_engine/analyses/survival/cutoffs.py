@@ -25,7 +25,6 @@ from aucuba_engine.report.plot import Plot, drawable
 from aucuba_engine.report.report import Method, Section
 from aucuba_engine.report.table import TOO_FEW, Dash, Row, Table
 from aucuba_engine.stats.arrays import Floats
-from aucuba_engine.study import parallel
 from aucuba_engine.study.rules import rule_text
 from aucuba_engine.study.study import Study
 
@@ -39,7 +38,7 @@ def timed_cutoffs(study: Study) -> Section:
         for at in every
         for method in wording.by_precedence(options)
     }
-    rows = [row for own in parallel.each(lambda key: _rows(study, *key, found[key]), found) for row in own]
+    rows = [row for own in study.each(lambda key: _rows(study, *key, found[key]), found) for row in own]
     tables = [
         Table.of("timed_cutoffs", Message("Cutoffs"), (*WHICH, *f.SHARES), rows, [APPARENT]),
         Table.of("timed_predictive_values", Message("Predictive values"), (*WHICH, *PREDICTIVE), rows),
