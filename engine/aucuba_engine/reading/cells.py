@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from aucuba_engine.plan import ColumnSettings, PlanPath
 from aucuba_engine.reading import dates
-from aucuba_engine.reading.grid import Grid
-from aucuba_engine.reading.table import Coding, written_marks
+from aucuba_engine.reading.grid import Grid, written_marks
+from aucuba_engine.reading.table import Coding
 from aucuba_engine.reading.values import FLAGS, Number, is_missing_mark, key, parse_bare_number, parse_number
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Refusal
@@ -64,11 +64,15 @@ class Cells:
     def codes(self) -> Ints:
         return self.grid.codes[:, self.place]
 
+    @property
+    def is_plain(self) -> bool:
+        return self.grid.plain[self.place]
+
     @cached_property
     def common_texts(self) -> Counter[str]:
         """The commonest texts by key, with counts scaled up to stand for all the text cells."""
         counts: Counter[str] = Counter()
-        if self.codes.max() > 0:
+        if not self.is_plain and self.codes.max() > 0:
             codes, sizes = np.unique(self.codes[self.codes > 0], return_counts=True)
             top = np.argsort(-sizes, kind="stable")[:_SAMPLE]
             sizes = sizes[top] * sizes.sum() // sizes[top].sum()
@@ -124,7 +128,7 @@ class Cells:
     @property
     def shows_scale(self) -> bool:
         """Whether any cell has a unit, a percent sign or a multiplier."""
-        return bool(self.common_texts) and any(number.unit or number.power for number in self._parsed)
+        return not self.is_plain and any(number.unit or number.power for number in self._parsed)
 
     def by_row(self, part: Literal["unit", "power"]) -> NDArray[Any]:
         return np.array([getattr(number, part) for number in self._parsed])[self.distinct[1]]
@@ -134,13 +138,9 @@ class Cells:
         return self._finish(self.numbers, np.zeros(len(self.codes), np.int8), settings, results)
 
     def read_numbers(self, settings: ColumnSettings, name: str, path: PlanPath) -> Reading:
-        proved, in_doubt = written_marks(self.numbers, self.codes)
-        no_doubt = not in_doubt[","].any() and ("." in proved or not in_doubt["."].any())
-        if no_doubt and not (
-            self.common_texts or "," in proved or settings.missing or self.coding.missing_ranges
-        ):
+        if self.is_plain and not (settings.missing or self.coding.missing_ranges):
             return Reading(self.numbers, np.isnan(self.numbers) * np.int8(State.EMPTY))
-
+        proved, in_doubt = written_marks(self.numbers, self.codes)
         places = self.distinct[1]
         value, mark, doubtful, limit, unit, power = (
             np.array(part) for part in zip(*self._parsed, strict=True)

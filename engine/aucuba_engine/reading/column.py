@@ -97,16 +97,12 @@ class Column:
         )
 
     @cached_property
-    def _common_texts(self) -> Counter[str]:
-        counts = sum((part.common_texts for part in self.parts[1:]), self.parts[0].common_texts)
-        declared = set(map(key, self.settings.missing))
-        return (
-            Counter({text: n for text, n in counts.items() if text not in declared}) if declared else counts
-        )
-
-    @cached_property
     def _words(self) -> dict[str, int]:
-        return {text: count for text, count in self._common_texts.items() if not is_missing_mark(text)}
+        if all(part.is_plain for part in self.parts):
+            return {}
+        counts = sum((part.common_texts for part in self.parts), Counter[str]())
+        declared = set(map(key, self.settings.missing))
+        return {text: n for text, n in counts.items() if text not in declared and not is_missing_mark(text)}
 
     @cached_property
     def _is_graded(self) -> bool:

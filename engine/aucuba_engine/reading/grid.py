@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import cached_property
 
 import numpy as np
 
@@ -36,6 +37,17 @@ class Grid:
     def filled(self) -> Bools:
         return (self.codes > 0) | ~np.isnan(self.numbers)
 
+    @cached_property
+    def plain(self) -> list[bool]:
+        """Which columns hold only numbers that can be read in one way. All at once, for there may be 50,000."""
+        found: list[bool] = []
+        size = _BLOCK_CELLS // max(len(self.codes), 1) + 1
+        for block in (np.s_[:, start : start + size] for start in range(0, self.codes.shape[1], size)):
+            marked, in_doubt = _marks(self.numbers[block], self.codes[block])
+            settled = (marked["."] ^ in_doubt["."]).any(axis=0) | ~in_doubt["."].any(axis=0)
+            found += map(bool, settled & ~(marked[","] | (self.codes[block] > 0)).any(axis=0))
+        return found
+
     def text(self, row: int, column: int) -> str:
         """The cell as it stood in the file."""
         number, code = float(self.numbers[row, column]), int(self.codes[row, column])
@@ -48,6 +60,20 @@ class Grid:
         # Transposed, so that each column stays in one piece of memory.
         place = np.ix_(columns, rows)
         return Grid(self.numbers.T[place].T, self.codes.T[place].T, self.texts)
+
+
+def written_marks(numbers: Floats, codes: Ints) -> tuple[set[str], dict[str, Bools]]:
+    """The decimal marks that a text file's numbers prove, and for each mark the cells like 1.234."""
+    marked, in_doubt = _marks(numbers, codes)
+    return {mark for mark in marked if (marked[mark] ^ in_doubt[mark]).any()}, in_doubt
+
+
+def _marks(numbers: Floats, codes: Ints) -> tuple[dict[str, Bools], dict[str, Bools]]:
+    written, size = codes < 0, abs(numbers)
+    comma = written & (codes & 1).astype(bool)
+    could_be_thousands = ((codes == -6) | (codes == -7)) & (size >= 1) & (size < 1000)
+    marked = {".": written ^ comma, ",": comma}
+    return marked, {mark: cells & could_be_thousands for mark, cells in marked.items()}
 
 
 def too_large(source: str) -> Refusal:

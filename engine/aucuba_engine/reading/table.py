@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from aucuba_engine.reading.grid import Grid, build_grid
+from aucuba_engine.reading.grid import Grid, build_grid, written_marks
 from aucuba_engine.reading.values import key, parse_bare_number
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Notice, Severity
-from aucuba_engine.stats.arrays import Bools, Floats, Ints
+from aucuba_engine.stats.arrays import Ints
 
 
 @dataclass(frozen=True)
@@ -82,17 +82,6 @@ def table_of(source: str, columns: Mapping[str, Sequence[object]]) -> RawTable:
     """A table of Python numbers, text, dates and None, given by column."""
     grid = build_grid(source, zip(*columns.values(), strict=True))
     return RawTable(source, tuple(columns), grid, np.arange(1, len(grid.codes) + 1))
-
-
-def written_marks(numbers: Floats, codes: Ints) -> tuple[set[str], dict[str, Bools]]:
-    """The decimal marks that a text file's numbers prove, and for each mark the cells like 1.234."""
-    written, size = codes < 0, abs(numbers)
-    comma = written & (codes & 1).astype(bool)
-    could_be_thousands = ((codes == -6) | (codes == -7)) & (size >= 1) & (size < 1000)
-    marked = {".": written ^ comma, ",": comma}
-    in_doubt = {mark: cells & could_be_thousands for mark, cells in marked.items()}
-    proved = {mark for mark in marked if np.count_nonzero(marked[mark]) > np.count_nonzero(in_doubt[mark])}
-    return proved, in_doubt
 
 
 def listed(items: Iterable[object], most: int = 20) -> list[str]:

@@ -1,12 +1,15 @@
 """Screening hundreds or thousands of markers in the development rows."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from aucuba_engine.analyses import fields as f
 from aucuba_engine.plan import PredictorChoice
+from aucuba_engine.reading.dataset import Column
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, Notice, NotReady, Severity
 from aucuba_engine.report.report import Method, Section
@@ -16,7 +19,7 @@ from aucuba_engine.stats.arrays import Floats, Ints
 from aucuba_engine.stats.intervals import false_discovery_rate
 from aucuba_engine.stats.resampling import BATCH_CELLS
 from aucuba_engine.stats.screening import Screened, screen
-from aucuba_engine.study.rules import rule_cells
+from aucuba_engine.study.rules import plain_rule, rule_cells
 from aucuba_engine.study.study import Study
 
 FDR = Field(
@@ -26,7 +29,8 @@ FDR = Field(
     Message("The p value adjusted for the false discovery rate over all screened markers."),
     f.AUC.undefined,
 )
-FIELDS = (f.PREDICTOR, f.METHOD, f.N, f.EVENTS, f.AUC, FDR, f.RULE, f.CUTOFF, f.SENSITIVITY, f.SPECIFICITY)
+CUTOFF = replace(f.CUTOFF, style="exact")
+FIELDS = (f.PREDICTOR, f.METHOD, f.N, f.EVENTS, f.AUC, FDR, f.RULE, CUTOFF, f.SENSITIVITY, f.SPECIFICITY)
 UNCORRECTED = Message(
     "The best of many markers flatters, as do Youden cutoffs: confirm them in new patients."
 )
@@ -52,10 +56,8 @@ def screening(study: Study) -> Section:
     adjusted = false_discovery_rate(found.or_exact(test.p))
     order = np.argsort(-found.auc, kind="stable")
     rules = [
-        rule_cells(study.dataset[name], sign, cutoff, lower)
-        if np.isfinite(cutoff)
-        else {"rule": None, "cutoff": cutoff}
-        for name, sign, cutoff, lower in zip(
+        _rule(study.dataset[name], *cut)
+        for name, *cut in zip(
             names, signs.tolist(), found.cutoff.tolist(), found.next_lower.tolist(), strict=True
         )
     ]
@@ -99,6 +101,15 @@ def screening(study: Study) -> Section:
         methods=tuple(methods),
         actions=tuple(_actions(study, {names[place]: signs[place] for place in order[:BEST]})),
     )
+
+
+def _rule(column: Column, sign: int, cutoff: float, next_lower: float) -> dict[str, Any]:
+    if not math.isfinite(cutoff):
+        return {"rule": None, "cutoff": cutoff}
+    # Most are plain short numbers, which are worded only when shown.
+    if column.kind == "number" and not column.has_detection_limits and float(f"{cutoff:.7g}") == cutoff:
+        return {"rule": plain_rule(sign), "cutoff": sign * cutoff + 0.0}
+    return rule_cells(column, sign, cutoff, next_lower)
 
 
 def candidates(study: Study) -> tuple[str, ...]:
