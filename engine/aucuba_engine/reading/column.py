@@ -339,14 +339,14 @@ class Column:
         notices = [*self.remarks, *(notice for source in self.sources for notice in source.notices)]
         if self.kind == "text":
             return tuple(notices)
-        if count := self._beyond_limits:
+        if self._words and (count := self._beyond_limits):
             text = Message(
                 "“{column}” has {n:result|results} beyond a detection limit, ranked just past that limit.",
                 column=self.name,
                 n=count,
             )
             notices.append(Notice("detection_limit", text, Severity.NOTE))
-        if self._state_counts[State.UNREADABLE]:
+        if (self._words or self.kind == "date") and self._state_counts[State.UNREADABLE]:
             # A cell may hold a patient's name, and notices go into reports.
             rows = self.row_numbers[self._reading.states == State.UNREADABLE]
             text = Message(

@@ -45,7 +45,7 @@ class Grid:
         for block in (np.s_[:, start : start + size] for start in range(0, self.codes.shape[1], size)):
             marked, in_doubt = _marks(self.numbers[block], self.codes[block])
             settled = (marked["."] ^ in_doubt["."]).any(axis=0) | ~in_doubt["."].any(axis=0)
-            found += map(bool, settled & ~(marked[","] | (self.codes[block] > 0)).any(axis=0))
+            found += np.ravel(settled & ~(marked[","] | (self.codes[block] > 0)).any(axis=0)).tolist()
         return found
 
     def text(self, row: int, column: int) -> str:
