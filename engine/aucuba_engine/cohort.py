@@ -15,7 +15,7 @@ from aucuba_engine.reading.table import listed
 from aucuba_engine.reading.values import YES_NO, key
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import Fix, NotReady, Refusal
-from aucuba_engine.stats.arrays import Bools, Floats, Ints
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, taken
 from aucuba_engine.stats.censoring import COMPETING, EVENT, NON_EVENT
 
 # Further meanings of an outcome's values.
@@ -49,7 +49,7 @@ class Cohort:
 
     def of(self, values: Any) -> Any:
         """From an entry for each row of the dataset, those of the analysed rows."""
-        return values if len(values) == len(self) else values[self.rows]
+        return taken(values, self.rows)
 
     @cached_property
     def event(self) -> Bools:

@@ -10,6 +10,7 @@ from aucuba_engine.analyses.fields import EVENTS, MISSING, WHO, N
 from aucuba_engine.plan import Plan
 from aucuba_engine.reading.table import listed
 from aucuba_engine.report.message import Message
+from aucuba_engine.report.notice import Notice
 from aucuba_engine.report.report import Method, Report, Section
 from aucuba_engine.report.table import Field, Row, Table
 from aucuba_engine.study.cautions import cautions
@@ -55,11 +56,12 @@ def data_report(study: Study) -> Report:
         Table.of("patients", Message("Patients for each predictor"), (*WHO, N, EVENTS, MISSING), counts),
         Table.of("settings", Message("Settings"), (SETTING, VALUE), settings),
     )
-    section = Section((cohort.banner,), (), tables, tuple(cautions(study)), tuple(_methods(study)))
+    notices = tuple(cautions(study))
+    section = Section((cohort.banner,), (), tables, notices, tuple(_methods(study, notices)))
     return Report("data", Message("Data"), {"data": section})
 
 
-def _methods(study: Study) -> Iterator[Method]:
+def _methods(study: Study, notices: tuple[Notice, ...]) -> Iterator[Method]:
     yield Method(
         Message(
             "Analyses were run in Aucuba {version}. Each predictor was judged on the patients who had a value "
@@ -70,7 +72,7 @@ def _methods(study: Study) -> Iterator[Method]:
     plan = study.plan
     if plan.outcome:
         yield Method(Message("The outcome was “{column}”.", column=plan.outcome.column))
-    if any(notice.code == "detection_limit" for notice in cautions(study)):
+    if any(notice.code == "detection_limit" for notice in notices):
         yield Method(
             Message(
                 "Results beyond a detection limit were ranked just beyond it; in models and logarithms they "

@@ -19,6 +19,11 @@ def ratio(top: ArrayLike, bottom: ArrayLike) -> Any:
     return np.divide(top, np.where(np.equal(bottom, 0), np.nan, bottom))
 
 
+def taken(values: NDArray[Any], places: Ints) -> Any:
+    """At ascending, distinct `places` on the last axis. If that is all of them, nothing is copied."""
+    return values if len(places) == values.shape[-1] else values.take(places, axis=-1)
+
+
 def sums_by_bin(bins: Ints, weights: Floats, size: int) -> Floats:
     """Sum `weights` within each bin, along the last axis. Either may hold a batch of rows."""
     bins, weights = np.broadcast_arrays(bins, weights)

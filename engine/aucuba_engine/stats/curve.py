@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aucuba_engine.stats.arrays import Bools, Floats, Ints, ascending, ratio
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, ascending, ratio, taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +81,7 @@ class Ranking:
 
     def at_or_above(self, weights: Floats | Bools) -> Floats:
         totals = np.cumsum(weights.take(self.order, axis=-1), axis=-1)
-        totals = totals if len(self.ends) == len(self.order) else totals.take(self.ends, axis=-1)
-        return totals.astype(float, copy=False)
+        return taken(totals, self.ends).astype(float, copy=False)
 
     def curve(self, cases: Floats | Bools, controls: Floats | Bools) -> RocCurve:
         """From each row's weight as a case and as a control."""

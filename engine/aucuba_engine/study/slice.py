@@ -10,7 +10,7 @@ from aucuba_engine.cohort import Cohort
 from aucuba_engine.report.message import Text
 from aucuba_engine.report.plot import Series
 from aucuba_engine.stats import delong
-from aucuba_engine.stats.arrays import Bools, Floats, Ints
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, taken
 from aucuba_engine.stats.curve import Ranking, RocCurve
 from aucuba_engine.study.parts import SAMPLE_NAMES, Part
 from aucuba_engine.study.predictor import Predictor
@@ -30,7 +30,7 @@ class Slice:
 
     @cached_property
     def event(self) -> Bools:
-        return self._own(self.cohort.event)
+        return taken(self.cohort.event, self.rows)
 
     @cached_property
     def events(self) -> int:
@@ -42,7 +42,7 @@ class Slice:
 
     @cached_property
     def score(self) -> Floats:
-        return self._own(self.predictor.score)
+        return taken(self.predictor.score, self.rows)
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -59,10 +59,7 @@ class Slice:
         return delong.influence(self.ranking, self.curve, self.event)
 
     def risk(self, horizon: float | None) -> Floats:
-        return self._own(self.predictor.risk(horizon))
-
-    def _own(self, values: Any) -> Any:
-        return values if len(self.rows) == len(values) else values[self.rows]
+        return taken(self.predictor.risk(horizon), self.rows)
 
     @property
     def usable(self) -> bool:

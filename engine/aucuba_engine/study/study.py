@@ -16,7 +16,7 @@ from aucuba_engine.reading.dataset import Dataset
 from aucuba_engine.report.message import Message
 from aucuba_engine.report.notice import NotReady
 from aucuba_engine.report.report import Method
-from aucuba_engine.stats.arrays import Bools, Floats
+from aucuba_engine.stats.arrays import Bools, Floats, Ints, taken
 from aucuba_engine.stats.resampling import bootstrap_weights
 from aucuba_engine.stats.selection import Pulse
 from aucuba_engine.study import parallel
@@ -195,17 +195,17 @@ class Study:
 
     def bootstrap(self, piece: Slice) -> Iterator[Floats]:
         """Batches of how often each row was drawn: alike for every slice of a sample, so differences are paired."""
-        return (own(drawn) for drawn, own, _ in self._draws(piece))
+        return (taken(drawn, places) for drawn, places, _ in self._draws(piece))
 
     def refits(self, piece: Slice, horizon: float | None = None) -> Iterator[Refits]:
         """The same resamples, with the predictor's model fitted to each. Those where that fails are dropped."""
         model = piece.predictor.model
-        for index, (drawn, own, pulse) in enumerate(self._draws(piece)):
+        for index, (drawn, places, pulse) in enumerate(self._draws(piece)):
             fits = self.keep((model, index), partial(model.refit, drawn, pulse))
-            risks = own(model.risks(fits, horizon))
+            risks = taken(model.risks(fits, horizon), places)
             if (fitted := ~np.isnan(risks[:, 0])).any():
                 kept = slice(None) if fitted.all() else fitted
-                yield Refits(own(drawn)[kept], risks[kept], fits.coefficients[kept, 1:] != 0)
+                yield Refits(taken(drawn, places)[kept], risks[kept], fits.coefficients[kept, 1:] != 0)
 
     @property
     def shared_controls(self) -> Message:
@@ -227,18 +227,14 @@ class Study:
     def _has_gaps(self, predictor: Predictor) -> bool:
         return self.keep((predictor, "gaps"), lambda: not predictor.complete.all())
 
-    def _draws(self, piece: Slice) -> Iterator[tuple[Floats, Callable[[Floats], Floats], Pulse]]:
-        """Batches of weights for the whole sample, with what takes the slice's rows from them."""
+    def _draws(self, piece: Slice) -> Iterator[tuple[Floats, Ints, Pulse]]:
+        """Batches of weights for the whole sample, with the places of the slice's rows in it."""
         in_sample = self.cohort.development != piece.part.validates
         places, rows, done = (np.cumsum(in_sample) - 1)[piece.rows], int(in_sample.sum()), 0
-
-        def own(batch: Floats) -> Floats:
-            return batch if len(places) == rows else batch.take(places, axis=1)
-
         for drawn in self._weights(rows):
             (pulse := partial(self.progress, done, self.resamples))()
             done += len(drawn)
-            yield drawn, own, pulse
+            yield drawn, places, pulse
 
     def _weights(self, rows: int) -> Iterator[Floats]:
         fresh = bootstrap_weights(rows, self.resamples, self.plan.seed)

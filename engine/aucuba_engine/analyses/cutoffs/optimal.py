@@ -187,7 +187,7 @@ def _notices(study: Study, slices: list[Slice]) -> Iterator[Notice]:
 
 def _methods(study: Study) -> Iterator[Method]:
     options = study.plan.analyses.cutoffs
-    yield from wording.cutoff_methods(options, [*options.methods, *["dragged"] * bool(options.dragged)])
+    yield from wording.cutoff_methods(options, wording.in_use(options))
     yield Method(
         Message("Proportions have Wilson intervals, and likelihood and odds ratios log-method intervals."),
         ("wilson1927", "simel1991"),

@@ -36,13 +36,20 @@ def method_cell(options: Options, method: str) -> Shown:
 
 def by_precedence(options: Options) -> list[str]:
     """The first of these that gives a cutoff stands for its predictor."""
-    prespecified = ["fixed"] * (options.prespecified and "fixed" in options.methods)
-    return list(dict.fromkeys(("dragged", *prespecified, *options.methods)))
+    return list(dict.fromkeys(("dragged", *_prespecified(options), *options.methods)))
 
 
 def told_with(options: Options, leader: str) -> list[str]:
     """Dragging the line does not push a pre-specified cutoff out of the Results."""
-    return ["fixed"] * (leader == "dragged" and options.prespecified and "fixed" in options.methods)
+    return _prespecified(options) if leader == "dragged" else []
+
+
+def _prespecified(options: Options) -> list[str]:
+    return ["fixed"] * (options.prespecified and "fixed" in options.methods)
+
+
+def in_use(options: Options) -> list[str]:
+    return [*options.methods, *["dragged"] * bool(options.dragged)]
 
 
 def with_method(rule: str, options: Options, method: str) -> Message:

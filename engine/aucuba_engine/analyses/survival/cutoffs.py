@@ -107,7 +107,7 @@ def _methods(study: Study) -> Iterator[Method]:
     options = study.plan.analyses.survival_roc
     yield from (
         *estimator_methods(study),
-        *wording.cutoff_methods(options, [*options.methods, *["dragged"] * bool(options.dragged)]),
+        *wording.cutoff_methods(options, wording.in_use(options)),
     )
     if options.estimator == "ipcw":
         yield Method(

@@ -133,9 +133,7 @@ def kaplan_meier(study: Study) -> Section:
         tuple(table for table in tables if len(table)),
         tuple(notices),
         (
-            *wording.cutoff_methods(
-                study.plan.analyses.survival_roc, dict.fromkeys(cut.method for cut in cuts)
-            ),
+            *wording.cutoff_methods(study.plan.analyses.survival_roc, [cut.method for cut in cuts]),
             _curve_method(study),
             *groups.methods(study, groupings),
         ),
@@ -158,7 +156,7 @@ def _cuts(study: Study) -> tuple[list[Cut], list[Notice]]:
                     notices.setdefault(horizon, notice)
     return [cut for cut in dict.fromkeys(cuts) if cut], [
         *notices.values(),
-        *wording.fixed_notices(study, study.plan.analyses.survival_roc),
+        *wording.fixed_notices(study, options),
     ]
 
 
